@@ -3,19 +3,21 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/hostfit)
-foreach(library c common plan_classes)
-  set_target_properties(hostfit_${library} PROPERTIES EXPORT_NAME ${library})
-endforeach()
-install(TARGETS hostfit_c hostfit_common hostfit_plan_classes EXPORT hostfit
-        ARCHIVE COMPONENT dev LIBRARY COMPONENT dev
-        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY c_api/include/ common/include/ plan_classes/include/ TYPE INCLUDE COMPONENT dev)
-install(EXPORT hostfit NAMESPACE hostfit:: FILE hostfit-targets.cmake DESTINATION ${package_dir}
-        COMPONENT dev)
-write_basic_package_version_file(hostfit-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/hostfit-config.cmake ${PROJECT_BINARY_DIR}/hostfit-config-version.cmake
-        DESTINATION ${package_dir} COMPONENT dev)
+if(HOSTFIT_SERVER)
+  set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/hostfit)
+  foreach(library c common plan_classes)
+    set_target_properties(hostfit_${library} PROPERTIES EXPORT_NAME ${library})
+  endforeach()
+  install(TARGETS hostfit_c hostfit_common hostfit_plan_classes EXPORT hostfit
+          ARCHIVE COMPONENT dev LIBRARY COMPONENT dev
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(DIRECTORY c_api/include/ common/include/ plan_classes/include/ TYPE INCLUDE COMPONENT dev)
+  install(EXPORT hostfit NAMESPACE hostfit:: FILE hostfit-targets.cmake DESTINATION ${package_dir}
+          COMPONENT dev)
+  write_basic_package_version_file(hostfit-config-version.cmake COMPATIBILITY AnyNewerVersion)
+  install(FILES cmake/hostfit-config.cmake ${PROJECT_BINARY_DIR}/hostfit-config-version.cmake
+          DESTINATION ${package_dir} COMPONENT dev)
+endif()
 
 if(NOT HOSTFIT_PROGRAMS)
   return()
@@ -43,8 +45,10 @@ endfunction()
 hostfit_install_program(hostfit client)
 install(TARGETS hostfit-probe hostfit-report RUNTIME COMPONENT client)
 
-hostfit_install_program(hostfit-server server)
-install(FILES packaging/hostfit-server.service DESTINATION lib/systemd/system COMPONENT server)
+if(HOSTFIT_SERVER)
+  hostfit_install_program(hostfit-server server)
+  install(FILES packaging/hostfit-server.service DESTINATION lib/systemd/system COMPONENT server)
+endif()
 
 install(DIRECTORY ${PROJECT_BINARY_DIR}/example-project DESTINATION lib/hostfit
         USE_SOURCE_PERMISSIONS COMPONENT example)

@@ -1,6 +1,7 @@
 # Options and compiler settings that every target shares.
 
 option(HOSTFIT_PROGRAMS "Build the programs as well as the libraries" ${PROJECT_IS_TOP_LEVEL})
+option(HOSTFIT_SERVER "Build the engine, the server and the tests as well as the client" ON)
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests and benchmarks" ON)
 endif()
