@@ -14,6 +14,7 @@ hostfit_library(hostfit_common
   model/errors.cpp
   model/host.cpp
   model/version.cpp
+  support/${HOSTFIT_OS}/files.cpp
   support/files.cpp
   support/json.cpp
   support/text.cpp

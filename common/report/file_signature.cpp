@@ -5,23 +5,16 @@
 #include "support/text.hpp"
 
 namespace hostfit::report {
-namespace {
 
-/// Each name follows its length, so no name can stand in for the lines after it.
-std::string statement(const OfferedFile& file) {
+// Each name follows its length, so no name can stand in for the lines after it.
+std::string statement_of(const OfferedFile& file) {
   return fmt::format("hostfit-file-1\n{}:{}\n{}:{}\n{}\n{:d}{:d}\n{}", file.name.size(), file.name,
                      file.open_name.size(), file.open_name, file.size, file.main_program,
                      file.executable, to_lower(file.sha256));
 }
 
-}  // namespace
-
-std::string sign_file(const SigningKey& key, const OfferedFile& file) {
-  return key.sign(statement(file));
-}
-
 bool is_signed_by(std::string_view public_key, const OfferedFile& file) {
-  return verify_signature(public_key, statement(file), file.signature);
+  return verify_signature(public_key, statement_of(file), file.signature);
 }
 
 }  // namespace hostfit::report

@@ -1,37 +1,22 @@
 #include "support/files.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <memory>
 #include <system_error>
 
 #include "hostfit/common/errors.hpp"
+#include "support/open_file.hpp"
 #include "support/text.hpp"
 
 namespace hostfit {
 namespace {
 
-using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-
 [[noreturn]] void fail(const std::filesystem::path& path, std::string_view action, int error) {
   const std::string cause = std::generic_category().message(error);
   throw InputError({path.string(), 0, fmt::format("cannot {}: {}", action, cause)});
-}
-
-File open_for_reading(const std::filesystem::path& path) {
-  if (path == "-") return {stdin, [](std::FILE*) { return 0; }};
-  return {std::fopen(path.c_str(), "rbe"), std::fclose};
-}
-
-bool write_and_close(File file, std::string_view bytes) {
-  return file && (bytes.empty() || std::fwrite(&bytes[0], bytes.size(), 1, file.get()) == 1) &&
-         std::fclose(file.release()) == 0;
 }
 
 }  // namespace
@@ -50,27 +35,6 @@ std::string read_file(const std::filesystem::path& path, std::size_t max_bytes) 
     }
   }
   return bytes;
-}
-
-void write_file(const std::filesystem::path& path, std::string_view bytes,
-                std::filesystem::perms permissions) {
-  // A device or a pipe is written to, and never replaced. So is /dev/stdout, wherever it leads.
-  std::error_code ignored;
-  if (std::filesystem::is_other(path, ignored) || path == "/dev/stdout") {
-    if (write_and_close({std::fopen(path.c_str(), "wbe"), std::fclose}, bytes)) return;
-    fail(path, "write", errno);
-  }
-  std::string draft = path.string() + ".XXXXXX";
-  const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
-  if (descriptor < 0) fail(path, "write", errno);
-  File file(fdopen(descriptor, "wb"), std::fclose);
-  const bool written = fchmod(descriptor, static_cast<mode_t>(permissions)) == 0 &&
-                       write_and_close(std::move(file), bytes) &&
-                       std::rename(draft.c_str(), path.c_str()) == 0;
-  if (written) return;
-  const int error = errno;
-  std::remove(draft.c_str());
-  fail(path, "write", error);
 }
 
 }  // namespace hostfit

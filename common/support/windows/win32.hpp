@@ -1,0 +1,70 @@
+#pragma once
+
+#include <windows.h>
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <utility>
+
+// Windows's interfaces in our terms. Text is UTF-8 everywhere but in the calls themselves.
+// All is inline, for the probe and the launcher link no library of ours.
+namespace hostfit::win32 {
+
+inline std::wstring wide(std::string_view text) {
+  std::wstring result(text.size(), L'\0');
+  const auto size = static_cast<int>(text.size());
+  result.resize(MultiByteToWideChar(CP_UTF8, 0, text.data(), size, result.data(), size));
+  return result;
+}
+
+inline std::string narrow(std::wstring_view text) {
+  std::string result(3 * text.size(), '\0');
+  result.resize(WideCharToMultiByte(CP_UTF8, 0, text.data(), static_cast<int>(text.size()),
+                                    result.data(), static_cast<int>(result.size()), nullptr,
+                                    nullptr));
+  return result;
+}
+
+/// Windows's words for an error, in the user's language, without the full stop.
+inline std::string error_text(DWORD error = GetLastError()) {
+  std::array<wchar_t, 512> words{};
+  FormatMessageW(
+      FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK,
+      nullptr, error, 0, words.data(), static_cast<DWORD>(words.size()), nullptr);
+  const std::string text = narrow(words.data());
+  return text.substr(0, text.find_last_not_of(". \r\n") + 1) + " (error " + std::to_string(error) +
+         ")";
+}
+
+/// Empty when the variable is unset, or set to nothing.
+inline std::string variable(std::string_view name) {
+  constexpr DWORD longest = 32'767;
+  std::wstring value(longest, L'\0');
+  value.resize(GetEnvironmentVariableW(wide(name).c_str(), value.data(), longest));
+  return narrow(value);
+}
+
+/// Closes a handle. Both of Windows's ways to say "no handle" become null.
+class Handle {
+ public:
+  Handle() = default;
+  explicit Handle(HANDLE handle) : handle_(handle == INVALID_HANDLE_VALUE ? nullptr : handle) {}
+  Handle(Handle&& other) noexcept : handle_(other.release()) {}
+  Handle& operator=(Handle&& other) noexcept {
+    std::swap(handle_, other.handle_);
+    return *this;
+  }
+  ~Handle() {
+    if (handle_ != nullptr) CloseHandle(handle_);
+  }
+
+  [[nodiscard]] HANDLE get() const { return handle_; }
+  HANDLE release() { return std::exchange(handle_, nullptr); }
+  explicit operator bool() const { return handle_ != nullptr; }
+
+ private:
+  HANDLE handle_ = nullptr;
+};
+
+}  // namespace hostfit::win32
