@@ -87,8 +87,8 @@ std::string why_skipped(const char* name) {
 }  // namespace
 
 void list_opencl(const char* library) {
-  if (!cl().loader.error().empty()) {
-    say(key::no_loader, cl().loader.error());
+  if (const std::string error = loader_error(); !error.empty()) {
+    say(key::no_loader, error);
     return;
   }
   const std::vector<cl_platform_id> platforms = find_platforms();

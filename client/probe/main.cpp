@@ -35,6 +35,5 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): the par
     return 2;
   }
   probe::say(probe::key::done);
-  // Drivers' exit handlers are slow, and some hang or crash.
-  std::_Exit(0);
+  probe::leave(0);
 }

@@ -12,10 +12,10 @@ namespace hostfit::probe {
 
 /// The ICD loader's functions. All are from OpenCL 1.0, which every driver has.
 struct Opencl {
-  Library loader{opencl_loader_name};
-
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared, not evaluated.
-#define HOSTFIT_FUNCTION(name) decltype(&::name) name = loader.find<decltype(&::name)>(#name)
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared, not evaluated.
+#define HOSTFIT_FUNCTION(name) \
+  decltype(&::name) name = reinterpret_cast<decltype(&::name)>(loader_function(#name))
+  // NOLINTEND(bugprone-macro-parentheses)
   HOSTFIT_FUNCTION(clGetPlatformIDs);
   HOSTFIT_FUNCTION(clGetPlatformInfo);
   HOSTFIT_FUNCTION(clGetDeviceIDs);

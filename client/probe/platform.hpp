@@ -11,10 +11,17 @@ bool open_channel();
 /// Sends one answer. The value ends at its first NUL.
 void say(std::string_view key, std::string_view value = {});
 
+/// Ends the process without running exit handlers. Drivers' are slow, and some hang or crash.
+[[noreturn]] void leave(int status);
+
 /// The processor time that this thread has used.
 double thread_seconds();
 
-extern const char* const opencl_loader_name;
+/// Why the OpenCL ICD loader does not load; empty when it does.
+std::string loader_error();
+/// One of the loader's functions, or null.
+void* loader_function(const char* name);
+
 extern const char* const cuda_library_name;
 extern const char* const nvml_library_name;
 

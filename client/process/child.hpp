@@ -24,7 +24,7 @@ struct ChildSpec {
   bool answers = false;
   /// The time limit starts afresh with each answer.
   bool answers_restart_clock = false;
-  /// Files and then empty folders to remove once it has ended, even if we are killed first.
+  /// Files and then empty folders to remove once it has ended; on Linux, even if we are killed.
   std::vector<std::filesystem::path> scratch;
 };
 
@@ -50,6 +50,9 @@ ChildResult run_child(const ChildSpec& spec);
 
 /// "exited with status 3", "crashed (SIGSEGV)", "ran out of time" or "could not start: …".
 std::string describe_ending(const ChildResult& result);
+
+/// The exit status by which this system's admins know a crash with that `ChildResult::code`.
+int status_of_crash(int code);
 
 /// The file that this process was started from.
 std::filesystem::path own_executable();

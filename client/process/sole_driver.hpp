@@ -11,6 +11,7 @@ namespace hostfit::client {
 class SoleDriver {
  public:
   /// Makes the child of `spec` see the driver in `library` (`DriverReport::library`) and no other.
+  /// On Windows that holds for the probe; an app sees this driver first, and then the others.
   /// The object must live until that child has been run.
   SoleDriver(std::string_view library, ChildSpec& spec);
   SoleDriver(const SoleDriver&) = delete;

@@ -55,7 +55,7 @@ bool complete(const HttpSettings& settings, const std::string& url, const report
 bool is_plain_file_name(std::string_view name) {
   return !name.empty() && name.size() <= max_name_bytes && !name.starts_with('.') &&
          name.find_first_of("/\\") == std::string_view::npos && printable(name) == name &&
-         !fs::path(name).has_root_path();
+         system_allows_name(name);
 }
 
 bool has_content_of(const fs::path& path, const report::OfferedFile& file) {

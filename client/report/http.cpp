@@ -63,7 +63,7 @@ class Transfer {
 
   Transfer(const HttpSettings& settings, const std::string& url) {
     if (!handle_) throw ServiceError("libcurl cannot start");
-    const long timeout = settings.timeout.count();
+    const auto timeout = static_cast<long>(settings.timeout.count());
     set(CURLOPT_URL, url.c_str());
     set(CURLOPT_USERAGENT, "hostfit/" HOSTFIT_VERSION);
     set(CURLOPT_PROTOCOLS_STR, "http,https");
@@ -73,6 +73,8 @@ class Transfer {
     set(CURLOPT_CONNECTTIMEOUT, timeout);
     set(CURLOPT_LOW_SPEED_LIMIT, stalled_bytes_per_second);
     set(CURLOPT_LOW_SPEED_TIME, timeout);
+    // Windows's TLS would refuse an authority that keeps no list of revoked certificates.
+    set(CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_REVOKE_BEST_EFFORT});
     if (!settings.ca_file.empty()) set(CURLOPT_CAINFO, settings.ca_file.c_str());
   }
 

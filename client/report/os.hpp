@@ -14,6 +14,9 @@ namespace hostfit::client {
 /// Where this user's hostfit keeps what must last.
 std::filesystem::path state_folder();
 
+/// Whether a name without slashes would make an ordinary file of just that name.
+bool system_allows_name(std::string_view name);
+
 /// Makes a folder and those above it. False when it was already there.
 bool make_folder(const std::filesystem::path& folder);
 /// A new, empty temporary folder that only the user can enter.

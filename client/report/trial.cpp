@@ -22,7 +22,6 @@ constexpr Seconds longest_offered_limit{3600};
 // A shell's exit statuses, which admins know.
 constexpr int status_not_started = 126;
 constexpr int status_timed_out = 124;
-constexpr int status_of_signal = 128;
 
 class ScratchFolder {
  public:
@@ -97,7 +96,7 @@ int exit_status_of(const ChildResult& result) {
     case Ending::exited:
       return result.code;
     case Ending::crashed:
-      return status_of_signal + result.code;
+      return status_of_crash(result.code);
     case Ending::timed_out:
       return status_timed_out;
     case Ending::not_started:

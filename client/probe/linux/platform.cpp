@@ -15,9 +15,13 @@ namespace {
 int channel = -1;
 pid_t own_id = 0;
 
+const Library& loader() {
+  static const Library library("libOpenCL.so.1");
+  return library;
+}
+
 }  // namespace
 
-const char* const opencl_loader_name = "libOpenCL.so.1";
 const char* const cuda_library_name = "libcuda.so.1";
 const char* const nvml_library_name = "libnvidia-ml.so.1";
 
@@ -41,6 +45,12 @@ void say(std::string_view key, std::string_view value) {
     if (written > 0) rest.remove_prefix(written);
   }
 }
+
+void leave(int status) { _exit(status); }
+
+std::string loader_error() { return loader().error(); }
+
+void* loader_function(const char* name) { return loader().find<void*>(name); }
 
 double thread_seconds() {
   timespec used{};

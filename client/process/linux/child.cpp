@@ -218,6 +218,9 @@ std::string describe_ending(const ChildResult& result) {
   }
 }
 
+// As a shell gives it.
+int status_of_crash(int code) { return 128 + code; }
+
 std::filesystem::path own_executable() {
   std::error_code ignored;
   return std::filesystem::read_symlink("/proc/self/exe", ignored);

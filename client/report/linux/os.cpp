@@ -42,6 +42,8 @@ fs::path state_folder() {
   return home / ".local/state/hostfit";
 }
 
+bool system_allows_name(std::string_view /*name*/) { return true; }
+
 bool make_folder(const fs::path& folder) {
   std::error_code error;
   const bool made = fs::create_directories(folder, error);
