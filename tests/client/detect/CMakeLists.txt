@@ -1,6 +1,6 @@
 # It is loaded into the probe, so it is never sanitized.
 add_library(hostfit_fake_driver MODULE fake_driver/cuda.cpp fake_driver/icd.cpp
-            fake_driver/script.cpp)
+            fake_driver/linux/os.cpp fake_driver/script.cpp)
 target_include_directories(hostfit_fake_driver PRIVATE ${PROJECT_SOURCE_DIR}/client)
 target_link_libraries(hostfit_fake_driver PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(hostfit_fake_driver PROPERTIES CXX_VISIBILITY_PRESET hidden)

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <chrono>
 #include <cstring>
-#include <filesystem>
 #include <span>
 #include <sstream>
 #include <thread>
 #include <vector>
 
+#include "os.hpp"
 #include "probe/kernels.hpp"
 
 // A device stands for its own context, queue, program and kernel too. One run of the probe works on
@@ -186,11 +186,6 @@ cl_icd_dispatch make_dispatch() {
   table.clEnqueueReadBuffer = read_buffer;
   table.clFinish = [](cl_command_queue queue) { return thing(queue).react_to("clFinish"); };
   return table;
-}
-
-bool has_company() {
-  const std::filesystem::directory_iterator registered(std::getenv("OCL_ICD_VENDORS"));
-  return std::distance(begin(registered), end(registered)) > 1;
 }
 
 cl_int platform_ids(cl_uint room, cl_platform_id* platforms, cl_uint* count) {

@@ -1,43 +1,13 @@
 #include "script.hpp"
 
-#include <dlfcn.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <csignal>
-#include <cstdio>
 #include <fstream>
 
+#include "os.hpp"
 #include "probe/error_names.hpp"
 
 namespace hostfit::fake {
 namespace {
-
-std::string own_path() {
-  Dl_info info{};
-  dladdr(reinterpret_cast<void*>(&own_path), &info);
-  return info.dli_fname;
-}
-
-void note(const char* ending, const std::string& line) {
-  std::ofstream(own_path() + ending, std::ios::app) << line << '\n';
-}
-
-[[noreturn]] void hang() {
-  note(".pids", std::to_string(getpid()));
-  while (true) pause();
-}
-
-void start_daemon() {
-  const pid_t daemon = fork();
-  if (daemon != 0) return note(".pids", std::to_string(daemon));
-  setsid();
-  while (true) pause();
-}
-
-void babble() {
-  for (int descriptor = 1; descriptor < 10; ++descriptor) dprintf(descriptor, "{ <noise>\n");
-}
 
 void read_script(Thing& root) {
   std::ifstream file(own_path() + ".txt");
@@ -58,6 +28,10 @@ void read_script(Thing& root) {
 
 }  // namespace
 
+void note(const char* ending, const std::string& line) {
+  std::ofstream(own_path() + ending, std::ios::app) << line << '\n';
+}
+
 const std::string* Thing::find(std::string_view key) const {
   if (const auto found = facts.find(key); found != facts.end()) return &found->second;
   return parent != nullptr ? parent->find(key) : nullptr;
@@ -72,12 +46,7 @@ cl_int Thing::react_to(std::string_view call) const {
   if (call == "clCreateContext") note(".contexts", "created");
   const std::string* action = find("on " + std::string(call));
   if (action == nullptr) return CL_SUCCESS;
-  if (*action == "crash") raise(SIGSEGV);
-  if (*action == "exit") _exit(0);
-  if (*action == "hang") hang();
-  if (*action == "print") babble();
-  if (*action == "daemon") start_daemon();
-  if (*action == "fork" && fork() < 0) return CL_OUT_OF_HOST_MEMORY;
+  misbehave(*action);
   const auto* error = std::ranges::find(probe::error_names, *action, &probe::NamedError::name);
   return error != probe::error_names.end() ? error->code : CL_SUCCESS;
 }

@@ -25,4 +25,7 @@ struct Thing {
 
 Thing& driver();
 
+/// Adds a line to the file beside the library that has that ending.
+void note(const char* ending, const std::string& line);
+
 }  // namespace hostfit::fake
