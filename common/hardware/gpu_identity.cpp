@@ -69,8 +69,15 @@ bool like_model(const ListedDevice& a, const ListedDevice& b) {
          (model_of(a).starts_with(model_of(b)) || model_of(b).starts_with(model_of(a)));
 }
 
-constexpr auto strongest_first =
-    std::to_array<Evidence>({same_uuid, same_address, same_slot, same_model, like_model});
+/// Microsoft's layer over Direct3D gives no address, and has its own words for a model. It offers
+/// the same cards again, so what is left of its list goes with what is left of each maker's.
+bool is_layered_over(const ListedDevice& a, const ListedDevice& b) {
+  return (driver_of(a.device) == Driver::microsoft) != (driver_of(b.device) == Driver::microsoft) &&
+         a.kind == DeviceKind::gpu;
+}
+
+constexpr auto strongest_first = std::to_array<Evidence>(
+    {same_uuid, same_address, same_slot, same_model, like_model, is_layered_over});
 
 bool cannot_be_one(const ListedDevice& a, const ListedDevice& b) {
   // No platform lists a card twice, which keeps like cards, and the slices of one card, apart.

@@ -147,7 +147,9 @@ void add_gpus(Host& host, std::vector<ListedDevice> gpus, std::vector<LeftOutDev
 
 std::optional<Omission> omission_of(const ListedDevice& listed) {
   const OpenclDevice& device = listed.device;
-  if (listed.kind == DeviceKind::cpu) return std::nullopt;
+  // Microsoft's layer over Direct3D calls its software rasteriser a GPU in some releases, and the
+  // CPU in others.
+  if (listed.kind == DeviceKind::cpu && driver_of(device) != Driver::microsoft) return std::nullopt;
   if (listed.kind == DeviceKind::custom) return Omission::cannot_run_kernels;
   if (mentions(device.name, software_renderers)) return Omission::software_renderer;
   if (mentions(device.name, emulators) || mentions(device.platform_name, emulators)) {
