@@ -40,6 +40,7 @@ function(hostfit_test name)
 endfunction()
 
 foreach(part c_api common plan_classes client/detect client/doctor client/report client/system
-             server/fleet server/inspect server/project server/serve server/store server/web)
+             client/windows server/fleet server/inspect server/project server/serve
+             server/store server/web)
   add_subdirectory(${part})
 endforeach()

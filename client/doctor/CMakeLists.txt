@@ -8,4 +8,5 @@ target_sources(hostfit_client PRIVATE
   machine_rules.cpp
   output.cpp
   patient.cpp
+  windows/rules.cpp
   wording.cpp)

@@ -9,11 +9,26 @@ namespace hostfit::client {
 namespace {
 
 /// Causes come before their effects, so that the first finding is the one to start with.
-constexpr std::array rules{
+constexpr std::array linux_rules{
     check_loader,           check_registered_drivers, check_unregistered_drivers,
     check_drivers_together, check_unoffered_cards,    check_cuda,
     check_proofs,           check_left_out_devices,   check_cards_with_several_drivers,
     check_cpu_limit,        pass_on_remarks,          check_for_any_device,
+};
+
+constexpr std::array windows_rules{
+    check_windows_loader,
+    check_windows_drivers,
+    check_drivers_together,
+    check_windows_cards,
+    check_cuda,
+    check_proofs,
+    check_left_out_devices,
+    check_cards_with_several_drivers,
+    check_cpu_limit,
+    pass_on_remarks,
+    check_for_any_device,
+    reword_for_windows,
 };
 
 }  // namespace
@@ -23,7 +38,10 @@ bool is_problem(const Finding& finding) { return finding.severity == Severity::e
 std::vector<Finding> diagnose(const Detection& detection, const Survey& survey) {
   const Patient patient(detection, survey);
   Findings found;
-  for (const auto rule : rules) rule(patient, found);
+  const auto apply = [&](const auto& rules) {
+    for (const auto rule : rules) rule(patient, found);
+  };
+  survey.is_windows ? apply(windows_rules) : apply(linux_rules);
 
   // Like cards fail alike, and so do the copies of a platform.
   Findings findings;

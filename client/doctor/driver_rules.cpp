@@ -74,23 +74,6 @@ Finding explain_failure(const Patient& patient, const DriverReport& driver) {
           .remedy = {"Reinstall or update that driver, or remove it if no device here needs it."}};
 }
 
-Finding explain_crash(const DriverReport& driver) {
-  return {.code = Code::driver_crashed,
-          .message = fmt::format("The driver {} crashes, and may take any OpenCL program with "
-                                 "it: {}.",
-                                 title_of(driver), driver.detail),
-          .remedy = {"Update or reinstall that driver. Until then, moving its .icd file away keeps "
-                     "other programs safe from it."}};
-}
-
-Finding explain_timeout(const DriverReport& driver) {
-  return {.code = Code::driver_timeout,
-          .message = fmt::format("The driver {} did not answer within the time limit: {}.",
-                                 title_of(driver), driver.detail),
-          .remedy = {"Try a longer --timeout, or a later start if the machine is busy at boot. If "
-                     "the driver still hangs, restart the machine and update the driver."}};
-}
-
 /// Whether a card that nothing offers, on the bus or known to CUDA, could use that driver.
 bool has_waiting_card(const Patient& patient, std::string_view driver_path) {
   const auto on_bus = [&](const Card* card) {
@@ -143,6 +126,23 @@ Remedy how_to_register(const Survey& survey, const InstalledDriver& driver) {
 }
 
 }  // namespace
+
+Finding explain_crash(const DriverReport& driver) {
+  return {.code = Code::driver_crashed,
+          .message = fmt::format("The driver {} crashes, and may take any OpenCL program with "
+                                 "it: {}.",
+                                 title_of(driver), driver.detail),
+          .remedy = {"Update or reinstall that driver. Until then, moving its .icd file away keeps "
+                     "other programs safe from it."}};
+}
+
+Finding explain_timeout(const DriverReport& driver) {
+  return {.code = Code::driver_timeout,
+          .message = fmt::format("The driver {} did not answer within the time limit: {}.",
+                                 title_of(driver), driver.detail),
+          .remedy = {"Try a longer --timeout, or a later start if the machine is busy at boot. If "
+                     "the driver still hangs, restart the machine and update the driver."}};
+}
 
 void check_registered_drivers(const Patient& patient, Findings& findings) {
   if (patient.lacks_loader()) return;

@@ -107,11 +107,13 @@ struct DriverSign {
 
 constexpr auto driver_signs = std::to_array<DriverSign>({
     {"nvidia", Vendor::nvidia},
+    {"nvopencl", Vendor::nvidia},
     {"amdocl", Vendor::amd},
     {"mesa", Vendor::amd},
     {"rusticl", Vendor::amd},
     {"rusticl", Vendor::intel},
     {"igdrcl", Vendor::intel},
+    {"intelopencl", Vendor::intel},
     {"beignet", Vendor::intel},
 });
 

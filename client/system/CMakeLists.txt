@@ -1,2 +1,6 @@
-target_sources(hostfit_client PRIVATE system.cpp)
+target_sources(hostfit_client PRIVATE survey.cpp system.cpp)
+
+# Each system's folder has a part that asks the machine, built only there, and a part that reads the
+# answers, built everywhere.
 add_subdirectory(linux)
+add_subdirectory(windows)

@@ -9,6 +9,11 @@ namespace hostfit::client {
 /// installed this waits for its version, so call it while the probes run.
 Host describe_system(const System& system);
 
+/// What `describe_system` chooses between. Both only ask questions, and are built on every system,
+/// so that any capture replays anywhere.
+Host describe_linux(const System& system);
+Host describe_windows(const System& system);
+
 /// Asks all that `detect` and `doctor` want to know of the system, and gives `system.record()`.
 SystemRecord capture_system(const System& system);
 

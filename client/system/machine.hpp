@@ -8,8 +8,8 @@
 // What `System` needs of each operating system's folder.
 namespace hostfit::client {
 
-/// Every system answers "read", "list" (a name a line), "exists" and "environment". No answer may
-/// hold a serial number or an address.
+/// Every system answers "exists" and "environment". No answer may hold a serial number or an
+/// address.
 std::optional<std::string> ask_machine(const std::filesystem::path& root, std::string_view verb,
                                        const std::string& subject);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,7 @@ struct DeviceNode {
 struct Card {
   DisplayAdapter adapter;
   std::vector<DeviceNode> nodes;  ///< Those through which OpenCL drivers reach it.
+  std::uint32_t problem = 0;      ///< The code that Windows's Device Manager shows, if any.
 };
 
 /// An OpenCL driver's library that lies on the disk, registered or not.
@@ -64,8 +66,14 @@ struct Survey {
   bool rusticl_enabled = false;
   std::string nvidia_kernel_version;
   std::string nvidia_library_version;
+  bool is_windows = false;
 };
 
 Survey survey_system(const System& system);
+
+/// What `survey_system` chooses between, and what they share.
+Survey survey_linux(const System& system);
+Survey survey_windows(const System& system);
+std::vector<DeviceFilter> device_filters_of(const System& system);
 
 }  // namespace hostfit::client

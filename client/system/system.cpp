@@ -69,6 +69,10 @@ std::string System::anonymous(std::string_view text) const {
   return root_ ? without_private_names(text) : std::string(text);
 }
 
+Host describe_system(const System& system) {
+  return system.is_windows() ? describe_windows(system) : describe_linux(system);
+}
+
 SystemRecord capture_system(const System& system) {
   describe_system(system);
   survey_system(system);

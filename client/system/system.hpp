@@ -30,6 +30,8 @@ class System {
   [[nodiscard]] std::vector<std::string> list(std::string_view folder) const;
   [[nodiscard]] bool exists(std::string_view path) const;
   [[nodiscard]] std::optional<std::string> environment(std::string_view variable) const;
+  /// Of the machine that answers, which in a replay need not be this one.
+  [[nodiscard]] bool is_windows() const { return ask("windows").has_value(); }
   /// Any question. Each operating system's folder lists the verbs that it answers.
   [[nodiscard]] std::optional<std::string> ask(std::string_view verb,
                                                std::string_view subject = {}) const;

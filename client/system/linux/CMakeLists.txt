@@ -3,7 +3,7 @@ target_sources(hostfit_client PRIVATE
   describe.cpp
   display_adapters.cpp
   limits.cpp
-  machine.cpp
-  private_names.cpp
-  rooted.cpp
   survey.cpp)
+if(HOSTFIT_OS STREQUAL "linux")
+  target_sources(hostfit_client PRIVATE machine.cpp private_names.cpp rooted.cpp)
+endif()

@@ -102,7 +102,7 @@ void find_container_engine(const System& system, Host& host) {
 
 }  // namespace
 
-Host describe_system(const System& system) {
+Host describe_linux(const System& system) {
   Host host;
   const std::string cpuinfo = system.read("/proc/cpuinfo").value_or("");
   const CpuInfo info = parse_cpuinfo(cpuinfo);

@@ -1,5 +1,7 @@
 // Linux's answers. Beside the verbs that every system has:
 //
+//   read PATH         a file's text
+//   list PATH         the names in a folder, a line each
 //   link PATH         the last part of the path that a link leads to
 //   open PATH         "ok", or the name of the error from opening it to read and write
 //   mode PATH         "allows" or "denies", by its owner and mode alone, then its group

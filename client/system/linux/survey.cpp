@@ -32,13 +32,6 @@ constexpr auto known_drivers = std::to_array<KnownDriver>({
     {"PoCL", "libpocl.so.*", "pocl.icd"},
 });
 
-constexpr auto device_filter_variables = std::to_array<std::pair<Vendor, std::string_view>>({
-    {Vendor::nvidia, "CUDA_VISIBLE_DEVICES"},
-    {Vendor::amd, "ROCR_VISIBLE_DEVICES"},
-    {Vendor::amd, "GPU_DEVICE_ORDINAL"},
-    {Vendor::intel, "ZE_AFFINITY_MASK"},
-});
-
 /// What this process's security module holds it to, if anything.
 std::string confinement_of(const System& system) {
   std::string label = system.read_value("/proc/self/attr/current");
@@ -146,11 +139,7 @@ void read_environment(const System& system, Survey& survey) {
   }
   if (survey.icd_folder == system_icd_folder) survey.icd_variable.clear();
   survey.rusticl_enabled = system.environment("RUSTICL_ENABLE").has_value();
-  for (const auto& [vendor, name] : device_filter_variables) {
-    if (const auto value = system.environment(name)) {
-      survey.device_filters.push_back({vendor, std::string(name), *value});
-    }
-  }
+  survey.device_filters = device_filters_of(system);
 }
 
 /// The library's file name ends with it: libnvidia-opencl.so.580.178.04.
@@ -165,7 +154,7 @@ std::string nvidia_library_version(const System& system) {
 
 }  // namespace
 
-Survey survey_system(const System& system) {
+Survey survey_linux(const System& system) {
   const std::string cpuinfo = system.read("/proc/cpuinfo").value_or("");
   Survey survey{.machine_cpus = parse_cpuinfo(cpuinfo).cores.size(),
                 .cards = cards_of(system),

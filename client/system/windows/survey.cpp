@@ -1,0 +1,43 @@
+#include "system/survey.hpp"
+
+#include <algorithm>
+
+#include "system/windows/answers.hpp"
+#include "system/windows/drivers.hpp"
+
+namespace hostfit::client {
+namespace {
+
+std::optional<Card> read_card(std::string_view line) {
+  std::vector<std::string_view> fields = split(line, '\t');
+  fields.resize(5);
+  const auto [vendor, device] = windows::numbers_in<2>(fields[1], 16);
+  if (vendor == 0) return std::nullopt;
+  return Card{.adapter = {.address = PciAddress::parse(fields[0]).value_or(PciAddress{}),
+                          .vendor_id = static_cast<std::uint32_t>(vendor),
+                          .device_id = static_cast<std::uint32_t>(device),
+                          .kernel_driver = std::string(fields[3]),
+                          .device_name = std::string(fields[4])},
+              .problem = static_cast<std::uint32_t>(parse_unsigned(fields[2]).value_or(0))};
+}
+
+}  // namespace
+
+Survey survey_windows(const System& system) {
+  const auto [usable, cores, all] = windows::numbers_in<3>(system.ask("cpus").value_or(""));
+  Survey survey{.machine_cpus = all,
+                .has_loader = system.exists(R"(%SystemRoot%\System32\OpenCL.dll)"),
+                .sandbox = system.ask("service") ? Sandbox::service : Sandbox::none,
+                .is_windows = true};
+  for (const std::string& line : windows::lines_of(system, "adapters")) {
+    if (std::optional<Card> card = read_card(line)) survey.cards.push_back(std::move(*card));
+  }
+  std::ranges::stable_sort(survey.cards, {}, [](const Card& card) { return card.adapter.address; });
+  for (const std::string& library : windows::disabled_libraries(system)) {
+    if (system.exists(library)) survey.installed.push_back({.path = library});
+  }
+  survey.device_filters = device_filters_of(system);
+  return survey;
+}
+
+}  // namespace hostfit::client
