@@ -85,7 +85,7 @@ class ReplyWriter {
     const AppVersion* const version = assignment.choice.version;
     const Delivery* const delivery = version ? &snapshot_.deliveries.at(version) : nullptr;
     if (delivery != nullptr) {
-      if (delivery->uses_launcher) file_info({.name = launcher_name(), .executable = true});
+      if (!delivery->launcher.empty()) file_info({.name = delivery->launcher, .executable = true});
       for (const AppFile& file : version->files) file_info(file);
       app_version(assignment.choice, *delivery, terms);
     }
@@ -143,7 +143,7 @@ class ReplyWriter {
 
   void app_version(const Choice& choice, const Delivery& delivery, const Terms& terms) {
     const AppVersion& version = *choice.version;
-    const bool launched = delivery.uses_launcher;
+    const bool launched = !delivery.launcher.empty();
     xml_.open("app_version");
     xml_.text("app_name", version.app);
     version_key(choice, terms);
@@ -155,7 +155,7 @@ class ReplyWriter {
     if (version.dont_throttle) xml_.empty("dont_throttle");
     if (version.needs_network) xml_.empty("needs_network");
     if (version.is_wrapper) xml_.empty("is_wrapper");
-    if (launched) file_ref({.name = launcher_name(), .main_program = true});
+    if (launched) file_ref({.name = delivery.launcher, .main_program = true});
     for (const AppFile& file : version.files) {
       // An ordinary program cannot follow BOINC's links, so it gets copies.
       file_ref(
@@ -183,7 +183,7 @@ class ReplyWriter {
     xml_.real("rsc_memory_bound",
               std::max(assignment.choice.verdict.usage.mem_usage, least_memory).value);
     xml_.real("rsc_disk_bound", file_bytes + scratch_space.value);
-    if (delivery != nullptr && delivery->uses_launcher) {
+    if (delivery != nullptr && !delivery->launcher.empty()) {
       const auto program =
           std::ranges::find_if(delivery->files, &report::OfferedFile::main_program);
       file_ref({program->name, launcher_link_name(settings_.trial_time_limit)});

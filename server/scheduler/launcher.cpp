@@ -68,6 +68,10 @@ bool launcher_runs_on(std::string_view platform) {
   return !contains(platform, "windows") && !contains(platform, "android");
 }
 
+std::string windows_launcher_name(std::string_view sha256) {
+  return fmt::format("hostfit_launcher_{:.8}.exe", sha256);
+}
+
 std::string launcher_link_name(std::chrono::seconds time_limit) {
   return fmt::format("hostfit_program.{}", time_limit.count());
 }

@@ -15,6 +15,11 @@ const std::string& launcher_name();
 
 bool launcher_runs_on(std::string_view platform);
 
+/// Windows needs a program, which the admin copies into the keys folder from the client's zip.
+inline constexpr std::string_view windows_launcher_file = "hostfit-launcher.exe";
+inline constexpr std::string_view windows_launcher_platform = "windows_x86_64";
+std::string windows_launcher_name(std::string_view sha256);
+
 /// A job gives the launcher its program as a link of this name, which also holds the time limit.
 std::string launcher_link_name(std::chrono::seconds time_limit);
 

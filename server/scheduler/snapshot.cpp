@@ -20,6 +20,11 @@ namespace fs = std::filesystem;
 /// Below this, BOINC's client adds `--device N` to a GPU job's arguments.
 constexpr std::string_view modern_api_version = "7.5.0";
 
+struct Launcher {
+  std::string name;  ///< Of its download; empty when it cannot be sent.
+  std::string why_not;
+};
+
 /// Opens, hashes and signs the files of a snapshot whose project and keys are loaded.
 class Packer {
  public:
@@ -30,9 +35,7 @@ class Packer {
         key_folder_(snapshot.project.folder / "keys") {}
 
   void pack() {
-    Download& launcher = add_download(launcher_name(), OpenFile::holding(launcher_script()));
-    sign_for_boinc(launcher, key_folder_ / launcher_name());
-    has_launcher_ = !launcher.boinc_signature.empty();
+    add_launchers();
 
     std::vector<AppVersion*> versions;
     for (App& app : snapshot_.project.apps) {
@@ -55,6 +58,30 @@ class Packer {
 
   Download& add_download(const std::string& name, std::shared_ptr<const OpenFile> file) {
     return snapshot_.downloads[name] = {std::move(file), "download/" + http::percent_encode(name)};
+  }
+
+  Launcher add_launcher(const std::string& name, std::shared_ptr<const OpenFile> file,
+                        const fs::path& path, std::string_view hint) {
+    Download& download = add_download(name, std::move(file));
+    sign_for_boinc(download, path);
+    if (!download.boinc_signature.empty()) return {name};
+    return {.why_not = fmt::format("the launcher is unsigned ({})", hint)};
+  }
+
+  void add_launchers() {
+    script_ = add_launcher(launcher_name(), OpenFile::holding(launcher_script()),
+                           key_folder_ / launcher_name(), "see `hostfit-server init`");
+    const fs::path program = key_folder_ / windows_launcher_file;
+    if (!fs::exists(program)) return;
+    const std::shared_ptr<const OpenFile> file = OpenFile::open(program);
+    windows_launcher_ = add_launcher(windows_launcher_name(file->sha256), file, program,
+                                     fmt::format("keys/{}.sig is missing", windows_launcher_file));
+  }
+
+  [[nodiscard]] Launcher launcher_for(std::string_view platform) const {
+    if (platform == windows_launcher_platform) return windows_launcher_;
+    if (launcher_runs_on(platform)) return script_;
+    return {.why_not = "there is no launcher for this platform"};
   }
 
   std::shared_ptr<const OpenFile> open(const AppFile& file) {
@@ -137,13 +164,13 @@ class Packer {
     if (delivery.api_version.empty()) delivery.api_version = modern_api_version;
 
     const bool is_ordinary = linked_api.empty() && !version.is_wrapper;
-    delivery.uses_launcher = is_ordinary && has_launcher_ && launcher_runs_on(version.platform);
-    if (is_ordinary && !delivery.uses_launcher && version.trial && delivery.signed_for_boinc) {
+    if (!is_ordinary) return delivery;
+    const Launcher launcher = launcher_for(version.platform);
+    delivery.launcher = launcher.name;
+    if (launcher.name.empty() && version.trial && delivery.signed_for_boinc) {
       warn(version.folder,
-           fmt::format("under BOINC's client, its trial must make the file boinc_finish_called "
-                       "itself, since {}",
-                       has_launcher_ ? "there is no launcher for this platform"
-                                     : "the launcher is unsigned (see `hostfit-server init`)"));
+           "under BOINC's client, its trial must make the file boinc_finish_called itself, since " +
+               launcher.why_not);
     }
     return delivery;
   }
@@ -166,7 +193,10 @@ class Packer {
   const Snapshot* previous_;
   const ProjectKeys& keys_;
   fs::path key_folder_;
-  bool has_launcher_ = false;
+  Launcher script_;
+  Launcher windows_launcher_{
+      .why_not = fmt::format("keys/{} is missing (it comes with the Windows client)",
+                             windows_launcher_file)};
 };
 
 /// Else an edit that loses a class would pass for a good one.

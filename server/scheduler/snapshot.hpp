@@ -27,7 +27,7 @@ struct Delivery {
   std::vector<report::OfferedFile> files;  ///< As hostfit's own client is offered them.
   std::uint64_t bytes = 0;
   std::string api_version;
-  bool uses_launcher = false;  ///< Under BOINC's client.
+  std::string launcher;  ///< The download that starts it under BOINC's client, if one does.
   bool signed_for_boinc = true;
 };
 

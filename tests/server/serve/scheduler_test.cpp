@@ -56,6 +56,24 @@ TEST_F(Scheduler, SendsTheChosenVersionWithItsUsageAndCommandLine) {
   EXPECT_THAT(reply, Not(HasSubstr("master_url")));
 }
 
+TEST_F(Scheduler, WindowsProgramGetsTheLauncherThatLiesAmongTheKeys) {
+  project.write("apps/sum/1.00/windows_x86_64/sum.exe", "MZ program");
+  project.write("apps/sum/1.00/windows_x86_64/version.xml", "<version><trial/></version>");
+  EXPECT_THAT(TestServer(project.path()).log(), HasSubstr("keys/hostfit-launcher.exe is missing"));
+
+  project.write("keys/hostfit-launcher.exe", "MZ launcher");
+  const TestServer server(project.path());
+  peer.request.host.platforms = {"windows_x86_64"};
+  const std::string reply = peer.call(server);
+  const std::string launcher = first_of(reply, "file_info");
+  const std::string name = first_of(launcher, "name");
+  EXPECT_THAT(name, testing::MatchesRegex("hostfit_launcher_[0-9a-f]{8}.exe"));
+  EXPECT_THAT(launcher, HasSubstr("<file_signature>"));
+  EXPECT_THAT(first_of(reply, "file_ref"), AllOf(HasSubstr(name), HasSubstr("<main_program/>")));
+  EXPECT_THAT(first_of(reply, "workunit"), HasSubstr("hostfit_program."));
+  EXPECT_EQ(server.get("download/" + name).body, "MZ launcher");
+}
+
 TEST_F(Scheduler, ProgramThatLinksBoincsLibraryNeedsNoLauncher) {
   project.add("sum", "", with_trial, "#" + std::string(65515, ' ') + "API_VERSION_7.20.5");
   const TestServer server(project.path());
