@@ -18,6 +18,7 @@ hostfit_library(hostfit_common
   support/files.cpp
   support/json.cpp
   support/text.cpp
+  support/wording.cpp
   support/xml_gate.cpp
   support/xml_tree.cpp
   support/xml_writer.cpp)

@@ -8,8 +8,8 @@
 #include "compiling/compile.hpp"
 #include "compiling/inheritance.hpp"
 #include "compiling/stock.hpp"
-#include "reading/values.hpp"
 #include "support/text.hpp"
+#include "support/wording.hpp"
 
 namespace hostfit {
 namespace {
@@ -65,7 +65,7 @@ struct ClassSet::Contents {
     if (hides_stock && engine::stock_definition(name, dialect)) {
       return unknown + " in the file, and BOINC has no stock classes once there is a file";
     }
-    const std::string_view nearest = engine::nearest_word(name, {names.begin(), names.end()});
+    const std::string_view nearest = nearest_word(name, {names.begin(), names.end()});
     return nearest.empty() ? unknown
                            : fmt::format("{}; did you mean {}?", unknown, in_quotes(nearest));
   }

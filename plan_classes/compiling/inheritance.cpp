@@ -7,8 +7,8 @@
 
 #include "compiling/compile.hpp"
 #include "compiling/stock.hpp"
-#include "reading/values.hpp"
 #include "support/text.hpp"
+#include "support/wording.hpp"
 
 namespace hostfit::engine {
 namespace {

@@ -7,6 +7,7 @@
 #include "lint/rules.hpp"
 #include "reading/values.hpp"
 #include "support/text.hpp"
+#include "support/wording.hpp"
 
 namespace hostfit::engine {
 namespace {

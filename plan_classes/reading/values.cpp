@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "model/enum_names.hpp"
 #include "support/text.hpp"
+#include "support/wording.hpp"
 
 namespace hostfit::engine {
 namespace {
@@ -110,20 +110,6 @@ Problem read_drivers(Setting& setting) {
                    fmt::format("write any, or some of: {}", fmt::join(names, " ")));
 }
 
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t at = 1; at < row.size(); ++at) {
-      const std::size_t replace = diagonal + (to_lower(letter) == to_lower(b[at - 1]) ? 0 : 1);
-      diagonal = row[at];
-      row[at] = std::min({replace, row[at] + 1, row[at - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
 }  // namespace
 
 std::optional<std::int64_t> parse_c_integer(std::string_view text) {
@@ -181,22 +167,6 @@ std::optional<LintFinding> read_value(Setting& setting, bool empty_element, Rege
     default:
       return std::nullopt;
   }
-}
-
-std::string_view nearest_word(std::string_view word,
-                              const std::vector<std::string_view>& candidates) {
-  std::string_view nearest;
-  std::size_t least = std::min<std::size_t>(word.size() / 3, 4) + 1;
-  for (const std::string_view candidate : candidates) {
-    if (candidate.size() >= word.size() + least || word.size() >= candidate.size() + least)
-      continue;
-    const std::size_t distance = edit_distance(word, candidate);
-    if (distance < least) {
-      least = distance;
-      nearest = candidate;
-    }
-  }
-  return nearest;
 }
 
 LintFinding unknown_tag(std::string_view name, int line) {

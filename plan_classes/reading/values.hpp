@@ -31,8 +31,4 @@ std::optional<LintFinding> read_value(Setting& setting, bool empty_element, Rege
 /// The error for a tag that does not exist, with the nearest that does.
 LintFinding unknown_tag(std::string_view name, int line);
 
-/// The candidate that `word` is probably a slip for, or empty.
-std::string_view nearest_word(std::string_view word,
-                              const std::vector<std::string_view>& candidates);
-
 }  // namespace hostfit::engine

@@ -4,13 +4,7 @@
 
 namespace hostfit::server {
 
-std::string with_commas(std::uint64_t number) {
-  return fmt::format("{}", fmt::group_digits(number));
-}
-
-std::string hosts_text(std::uint64_t hosts) {
-  return with_commas(hosts) + (hosts == 1 ? " host" : " hosts");
-}
+std::string hosts_text(std::uint64_t hosts) { return counted(hosts, "host"); }
 
 std::string percent_text(std::uint64_t part, std::uint64_t whole) {
   if (part == 0 || whole == 0) return "0%";

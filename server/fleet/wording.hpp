@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <string>
 
+#include "support/wording.hpp"
+
 namespace hostfit::server {
 
-/// "1,204".
-std::string with_commas(std::uint64_t number);
 /// "1 host", "1,204 hosts".
 std::string hosts_text(std::uint64_t hosts);
 /// "12.5%". A share that is neither none nor all never reads as "0.0%" or "100.0%".

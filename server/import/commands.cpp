@@ -6,6 +6,7 @@
 #include "import/progress_bar.hpp"
 #include "store/commands.hpp"
 #include "support/text.hpp"
+#include "support/wording.hpp"
 
 namespace hostfit::server {
 namespace {
@@ -48,8 +49,8 @@ cli::ExitStatus run_import(const ImportOptions& options) {
                "\n",
                added, updated, unchanged, summary.bad_records, hosts);
   } else {
-    fmt::print("{} added, {} updated, {} unchanged, {} skipped. The fleet has {} host{}.\n", added,
-               updated, unchanged, summary.bad_records, hosts, hosts == 1 ? "" : "s");
+    fmt::print("{} added, {} updated, {} unchanged, {} skipped. The fleet has {}.\n", added,
+               updated, unchanged, summary.bad_records, counted(hosts, "host"));
   }
   const bool all_bad = summary.bad_records > 0 && added + updated + unchanged == 0;
   return all_bad || summary.broken_exports > 0 ? cli::ExitStatus::bad_input : cli::ExitStatus::done;
@@ -58,7 +59,7 @@ cli::ExitStatus run_import(const ImportOptions& options) {
 }  // namespace
 
 void add_import_command(cli::Program& program) {
-  program.add("import", "Adds HOST files, folders of them, or a BOINC host export to the fleet.",
+  program.add("import", "Add HOST files, folders of them, or a BOINC host export to the fleet",
               declare_import, run_import);
 }
 

@@ -12,6 +12,7 @@
 #include "support/files.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
+#include "support/wording.hpp"
 
 namespace hostfit::server {
 namespace {
@@ -114,13 +115,11 @@ cli::ExitStatus lint(const LintOptions& options) {
     print(each, options.json);
     if (each.finding.severity == Severity::error) ++errors;
   }
-  const auto count = [](std::size_t number, std::string_view noun) {
-    return fmt::format("{} {}{}", number, noun, number == 1 ? "" : "s");
-  };
   std::fflush(stdout);
   fmt::print(stderr, "{}\n",
-             all.empty() ? "no mistakes found"
-                         : count(errors, "error") + ", " + count(all.size() - errors, "warning"));
+             all.empty()
+                 ? "no mistakes found"
+                 : counted(errors, "error") + ", " + counted(all.size() - errors, "warning"));
   return errors == 0 ? cli::ExitStatus::done : cli::ExitStatus::findings;
 }
 
