@@ -38,6 +38,6 @@ endif()
 add_subdirectory(report)
 
 find_package(CLI11 REQUIRED)
-hostfit_library(hostfit_cli cli/command_line.cpp cli/reference.cpp)
+hostfit_library(hostfit_cli cli/command_line.cpp cli/progress_bar.cpp cli/reference.cpp)
 target_link_libraries(hostfit_cli PUBLIC hostfit_common PRIVATE CLI11::CLI11)
 target_compile_definitions(hostfit_cli PUBLIC HOSTFIT_VERSION="${PROJECT_VERSION}")

@@ -6,13 +6,13 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "cli/progress_bar.hpp"
 #include "fleet/csv_output.hpp"
 #include "fleet/json_output.hpp"
 #include "fleet/rules.hpp"
 #include "fleet/synthetic/populate.hpp"
 #include "fleet/text_output.hpp"
 #include "fleet/wording.hpp"
-#include "import/progress_bar.hpp"
 #include "store/commands.hpp"
 #include "support/text.hpp"
 
@@ -23,10 +23,10 @@ using cli::ExitStatus;
 
 constexpr double most_hosts = 1e9;
 
-Progress shown_on(ProgressBar& bar) {
+Progress shown_on(cli::ProgressBar& bar) {
   return [&bar](std::uint64_t done, std::uint64_t total) {
     const double share = done < total ? static_cast<double>(done) / static_cast<double>(total) : 1;
-    bar.show(static_cast<std::int64_t>(done), share);
+    bar.show(share, hosts_text(done));
   };
 }
 
@@ -65,7 +65,7 @@ struct SurveyOptions {
   /// The answer of `question`, which takes the store and a `Survey`.
   auto ask(const auto& question) const {
     const Store store(database, Store::Mode::existing);
-    ProgressBar bar;
+    cli::ProgressBar bar("Judging");
     return question(store, {.sample = static_cast<std::uint64_t>(sample),
                             .threads = static_cast<unsigned>(threads),
                             .progress = shown_on(bar)});
@@ -193,7 +193,7 @@ ExitStatus run_generate(const GenerateOptions& options) {
   const SyntheticFleet fleet{static_cast<std::uint64_t>(options.hosts),
                              static_cast<std::uint64_t>(options.seed),
                              project ? &*project : nullptr};
-  ProgressBar bar;
+  cli::ProgressBar bar("Generating");
   const ImportCount count = populate(store, fleet, shown_on(bar));
   bar.clear();
   const FleetState state = store.state();

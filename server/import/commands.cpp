@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "cli/progress_bar.hpp"
 #include "import/import.hpp"
-#include "import/progress_bar.hpp"
 #include "store/commands.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"
@@ -27,13 +27,15 @@ void declare_import(cli::Command command, ImportOptions& options) {
 }
 
 ImportSummary import_with_progress(Store& store, std::span<const ImportFile> files) {
-  ProgressBar bar;
+  cli::ProgressBar bar("Importing");
   const auto problem = [&](const Diagnostic& diagnostic) {
     bar.clear();
     fmt::print(stderr, "{}\n", printable(to_string(diagnostic)));
   };
-  return import_files(store, files,
-                      {problem, [&](std::int64_t hosts, double share) { bar.show(hosts, share); }});
+  const auto progress = [&](std::int64_t hosts, double share) {
+    bar.show(share, counted(hosts, "host"));
+  };
+  return import_files(store, files, {problem, progress});
 }
 
 cli::ExitStatus run_import(const ImportOptions& options) {
