@@ -1,28 +1,29 @@
 #include "cli/command_line.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdint>
 #include <cstdio>
 
 #include "cli/reference.hpp"
 #include "hostfit/common/errors.hpp"
+#include "support/text.hpp"
+#include "support/wording.hpp"
 
 namespace hostfit::cli {
 namespace {
 
 ArgumentEntry entry_for(const CLI::Option& option) {
-  ArgumentEntry entry{.name = option.get_name(), .help = option.get_description()};
-  if (option.get_expected_max() == 0) return entry;
-  // CLI11 writes the type of a choice as "TEXT:{a,b}".
-  const std::string type = option.get_type_name();
-  const std::size_t list = type.find(":{");
-  entry.placeholder = type.substr(0, list);
-  if (list != std::string::npos) {
-    entry.choices = CLI::detail::split(type.substr(list + 2, type.size() - list - 3), ',');
-  }
-  return entry;
+  const bool takes_value = option.get_expected_max() > 0;
+  return {.name = option.get_name(),
+          .placeholder = takes_value ? option.get_type_name() : "",
+          .help = option.get_description(),
+          .default_value = takes_value ? option.get_default_str() : "",
+          .environment = option.get_envname(),
+          .required = option.get_required(),
+          .repeats = option.get_expected_max() > 1};
 }
 
 Reference reference_of(const CLI::App& app) {
@@ -48,6 +49,40 @@ void add_reference_flag(CLI::App& app, const std::string& name, const std::strin
       help);
 }
 
+/// Empty when the first argument is a flag, a command, or missing.
+std::string complaint_of_command(const CLI::App& app, std::string_view word) {
+  std::vector<std::string_view> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  if (word.empty() || word.starts_with('-') || std::ranges::count(names, word) > 0) return {};
+  const std::string_view nearest = nearest_word(word, names);
+  return fmt::format("there is no command {}; {}", in_quotes(word),
+                     nearest.empty() ? fmt::format("the commands are {}", fmt::join(names, ", "))
+                                     : fmt::format("did you mean {}?", nearest));
+}
+
+/// Names the first flag that the command lacks, which is often the cause of CLI11's own complaint.
+std::string complaint_of_flags(const CLI::App& command) {
+  std::vector<std::string> names;
+  for (const CLI::Option* option : command.get_options()) names.push_back(option->get_name());
+  for (const std::string& word : command.remaining()) {
+    if (!word.starts_with('-') || word == "--") continue;
+    const std::string flag = word.substr(0, word.find('='));
+    const std::string_view nearest = nearest_word(flag, {names.begin(), names.end()});
+    return fmt::format("there is no flag {}{}", printable(flag),
+                       nearest.empty() ? "" : fmt::format("; did you mean {}?", nearest));
+  }
+  return {};
+}
+
+std::string usage_message(const CLI::App* app, const CLI::Error& error) {
+  const std::vector<CLI::App*> chosen = app->get_subcommands();
+  const CLI::App& command = chosen.empty() ? *app : *chosen.front();
+  const std::string name = app->get_name() + (chosen.empty() ? "" : ' ' + command.get_name());
+  const std::string complaint = complaint_of_flags(command);
+  return fmt::format("{0}: {1}\nSee `{0} --help`.\n", name,
+                     complaint.empty() ? printable(error.what()) : complaint);
+}
+
 }  // namespace
 
 Argument& Argument::required() {
@@ -61,8 +96,8 @@ Argument& Argument::placeholder(const std::string& name) {
 }
 
 Argument& Argument::one_of(const std::vector<std::string>& choices) {
-  option_->transform(CLI::IsMember(choices, CLI::ignore_case));
-  return *this;
+  option_->transform(CLI::IsMember(choices, CLI::ignore_case).description(""));
+  return placeholder(fmt::to_string(fmt::join(choices, "|")));
 }
 
 Argument& Argument::between(double least, double most) {
@@ -87,6 +122,7 @@ void Command::flag(const std::string& name, bool& target, const std::string& hel
 template <class T>
 Argument Command::option(const std::string& name, T& target, const std::string& help) {
   CLI::Option* option = app_->add_option(name, target, help);
+  if (!option->nonpositional()) option->type_name("");
   if constexpr (std::is_same_v<T, std::vector<std::string>>) {
     // A repeated flag takes one value each time, and leaves the rest to positional arguments.
     if (option->nonpositional()) option->allow_extra_args(false);
@@ -114,6 +150,11 @@ Program::Program(const std::string& name, const std::string& summary)
   add_reference_flag(*app_, "--bash-completion", "Print the completion script for bash",
                      bash_completion);
   app_->require_subcommand(0, 1);
+  app_->failure_message(usage_message);
+  app_->group("Commands");
+  app_->get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app_->get_formatter()->label("Positionals", "Arguments");
+  app_->get_formatter()->label("REQUIRED", "(required)");
 }
 
 Program::~Program() = default;
@@ -131,6 +172,8 @@ int Program::run(int argc, char** argv) {
     fmt::print(stderr, "{}: {}\n", app_->get_name(), message);
     return static_cast<int>(status);
   };
+  const std::string complaint = complaint_of_command(*app_, argc > 1 ? argv[1] : "");
+  if (!complaint.empty()) return fail(complaint.c_str(), ExitStatus::bad_input);
   try {
     app_->parse(argc, argv);
   } catch (const CLI::ParseError& error) {

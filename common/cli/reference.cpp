@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "support/text.hpp"
+
 namespace hostfit::cli {
 namespace {
 
@@ -18,18 +20,30 @@ std::string roff(std::string_view text) {
   return escaped;
 }
 
+std::string entry_of(const ArgumentEntry& argument) {
+  std::string help = argument.help + '.';
+  if (!argument.default_value.empty()) help += fmt::format(" Default: {}.", argument.default_value);
+  if (!argument.environment.empty()) help += fmt::format(" Or set {}.", argument.environment);
+  return fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(argument.name),
+                     roff(is_flag(argument) ? argument.placeholder : ""), roff(help));
+}
+
 std::string command_section(const std::string& program, const CommandEntry& command) {
-  std::string usage = fmt::format("{} {} [OPTIONS]", program, command.name);
+  std::string flags;
+  std::string positionals;
   std::string entries;
   for (const ArgumentEntry& argument : command.arguments) {
-    if (!is_flag(argument)) usage += ' ' + argument.name;
-    const std::string value = argument.choices.empty()
-                                  ? argument.placeholder
-                                  : fmt::to_string(fmt::join(argument.choices, "|"));
-    entries += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(argument.name),
-                           roff(is_flag(argument) ? value : ""), roff(argument.help));
+    entries += entry_of(argument);
+    if (!is_flag(argument)) {
+      const std::string name = argument.name + (argument.repeats ? "..." : "");
+      positionals += argument.required ? ' ' + name : " [" + name + ']';
+    } else if (argument.required) {
+      flags += fmt::format(" {} {}", argument.name, argument.placeholder);
+    }
   }
-  return fmt::format(".SS {}\n{}\n{}", roff(usage), roff(command.summary), entries);
+  const std::string usage =
+      fmt::format("{} {}{} [OPTIONS]{}", program, command.name, flags, positionals);
+  return fmt::format(".SS {}\n{}.\n{}", roff(usage), roff(command.summary), entries);
 }
 
 std::string completion_cases(const CommandEntry& command) {
@@ -38,9 +52,9 @@ std::string completion_cases(const CommandEntry& command) {
   for (const ArgumentEntry& argument : command.arguments) {
     if (!is_flag(argument)) continue;
     flags += ' ' + argument.name;
-    if (argument.choices.empty()) continue;
+    if (!contains(argument.placeholder, "|")) continue;
     cases += fmt::format("    \"{} {} \"*) words='{}' ;;\n", command.name, argument.name,
-                         fmt::join(argument.choices, " "));
+                         fmt::join(split(argument.placeholder, '|'), " "));
   }
   return cases + fmt::format("    \"{} \"*\" -\"*) words='{}' ;;\n", command.name, flags);
 }
@@ -55,9 +69,10 @@ std::string manual_page(const Reference& reference) {
   for (const CommandEntry& command : reference.commands) {
     page += command_section(reference.program, command);
   }
-  return page +
-         ".SH EXIT STATUS\n0 done, 1 findings, 2 bad input or usage, 3 network or store failure.\n"
-         ".SH SEE ALSO\nThe manual in the package's folder under /usr/share/doc.\n";
+  return fmt::format(
+      "{}.SH EXIT STATUS\n0 done, 1 findings, 2 bad input or usage, 3 network or store failure.\n"
+      ".SH SEE ALSO\nThe manual, which starts at\n.IR /usr/share/doc/{}/README.md .\n",
+      page, reference.program);
 }
 
 std::string bash_completion(const Reference& reference) {

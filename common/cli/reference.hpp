@@ -8,9 +8,12 @@ namespace hostfit::cli {
 
 struct ArgumentEntry {
   std::string name;         ///< "--format", or "HOST" for a positional one.
-  std::string placeholder;  ///< Empty for a flag that takes no value.
+  std::string placeholder;  ///< "FILE", or choices as "text|xml". Empty when there is no value.
   std::string help;
-  std::vector<std::string> choices;
+  std::string default_value;
+  std::string environment;
+  bool required = false;
+  bool repeats = false;
 };
 
 struct CommandEntry {
