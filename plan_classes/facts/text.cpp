@@ -18,9 +18,12 @@ const Pair& seeds() {
   return values;
 }
 
+/// The two halves of the 128-bit product, one over the other. 32-bit systems have no such type.
 std::uint64_t fold(std::uint64_t a, std::uint64_t b) {
-  const __uint128_t product = static_cast<__uint128_t>(a) * b;
-  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
+  constexpr std::uint64_t low = 0xFFFFFFFF;
+  const std::uint64_t first = ((a >> 32U) * (b & low)) + (((a & low) * (b & low)) >> 32U);
+  const std::uint64_t second = ((a & low) * (b >> 32U)) + (first & low);
+  return (a * b) ^ (((a >> 32U) * (b >> 32U)) + (first >> 32U) + (second >> 32U));
 }
 
 }  // namespace
