@@ -27,6 +27,9 @@ bool outranks(const Device& device, const Device& rival, const Target& target) {
   const auto rival_place = place_in(target.preferred_drivers, rival);
   if (place != rival_place) return place < rival_place;
   if (target.opencl && is_proven(device) != is_proven(rival)) return is_proven(device);
+  // A layer over Direct3D never displaces a native driver, however fast it measured.
+  const bool is_layer = device.driver == Driver::microsoft;
+  if (is_layer != (rival.driver == Driver::microsoft)) return !is_layer;
 
   if (device.measured_flops.known() && rival.measured_flops.known()) {
     // Ties must not chain from the fastest driver down to one that is clearly slower.
