@@ -161,7 +161,9 @@ class CatalogReader {
       for (const AppFile& file : version.files) claim_name(file);
     } catch (const InputError& error) {
       if (purpose_ == Purpose::serve) throw;
+      version.file_fault = error.diagnostic().message;
       project_.warnings.push_back(error.diagnostic());
+      project_.warnings.back().message += " (`serve` withholds this version)";
     }
   }
 

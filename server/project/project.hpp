@@ -46,6 +46,8 @@ struct AppVersion {
   bool needs_network = false;
   bool is_wrapper = false;
   std::string fault;  ///< Why it cannot be sent to anyone; empty when it can.
+  /// For `Purpose::inspect`: what is amiss with its files, which is a fault to `Purpose::serve`.
+  std::string file_fault;
   /// The place in `App::versions` of the next higher version of this platform and class.
   std::optional<std::size_t> successor;
 };

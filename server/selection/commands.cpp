@@ -24,7 +24,7 @@ void declare(cli::Command command, SelectOptions& options) {
   command.option("PROJECT", options.project, "The project's folder").required();
   command.option("HOST", options.hosts, "Host descriptions; - is standard input").required();
   command.option("--app", options.app, "Only this app").placeholder("NAME");
-  command.flag("--json", options.json, "One JSON object a line");
+  command.flag("--json", options.json, "Print one JSON object a line");
   command
       .option("--job-memory-mb", options.job_memory_mb,
               "What a job needs; a 32-bit version may lack the room")
@@ -42,11 +42,11 @@ void print_problems(const Project& project) {
     fmt::print(stderr, "{}: the project has no apps\n", project.folder.string());
 }
 
-void print_json(const std::string& path, const Selection& selection) {
+std::string json_line_of(const std::string& path, const Selection& selection) {
   Json line = Json::object();
   line["host"] = path;
   line.update(selection_to_json(selection));
-  fmt::print("{}\n", to_json_line(line));
+  return to_json_line(line) + '\n';
 }
 
 cli::ExitStatus run(const SelectOptions& options) {
@@ -54,29 +54,24 @@ cli::ExitStatus run(const SelectOptions& options) {
   const Context context = options.judging.context();
   if (!options.app.empty()) find_app(project, options.app);
   print_problems(project);
-  return for_each_host(options.hosts, options.judging,
-                       [&](const std::string& path, const Host& host) {
-                         const HostFacts facts(host, project.dialect, project.settings);
-                         Query query{.project = project, .facts = facts, .context = context};
-                         if (options.job_memory_mb)
-                           query.job_memory = *options.job_memory_mb * mebibyte;
-                         if (!options.json && options.hosts.size() > 1)
-                           fmt::print("== {}\n", printable(path));
-                         for (const Selection& selection : select_all(query, options.app)) {
-                           if (options.json) {
-                             print_json(path, selection);
-                           } else {
-                             fmt::print("{}", selection_to_text(selection));
-                           }
-                         }
-                       });
+  const auto answer = [&](const std::string& path, const Host& host) {
+    const HostFacts facts(host, project.dialect, project.settings);
+    Query query{.project = project, .facts = facts, .context = context};
+    if (options.job_memory_mb) query.job_memory = *options.job_memory_mb * mebibyte;
+    if (!options.json && options.hosts.size() > 1) fmt::print("== {}\n", printable(path));
+    for (const Selection& selection : select_all(query, options.app)) {
+      fmt::print("{}", options.json ? json_line_of(path, selection) : selection_to_text(selection));
+    }
+  };
+  return for_each_host(options.hosts, options.judging, answer);
 }
 
 }  // namespace
 
 void add_select_command(cli::Program& program) {
-  program.add("select", "The best version of each app for a host, and why the others lost", declare,
-              run);
+  program.add("select",
+              "Choose the best version of each app for a host, and say why the others lost",
+              declare, run);
 }
 
 }  // namespace hostfit::server

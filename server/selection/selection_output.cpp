@@ -38,6 +38,10 @@ std::string losers_to_text(const std::vector<Loser>& losers) {
   return text;
 }
 
+std::string file_fault_of(const Choice& choice) {
+  return choice.version != nullptr ? choice.version->file_fault : std::string();
+}
+
 }  // namespace
 
 Json selection_to_json(const Selection& selection) {
@@ -49,6 +53,8 @@ Json selection_to_json(const Selection& selection) {
     object["platform"] = choice->platform();
     object["plan_class"] = choice->plan_class();
     add_usage_keys(object, choice->verdict, choice->command_line(), selection.devices);
+    if (const std::string fault = file_fault_of(*choice); !fault.empty())
+      object["withheld"] = fault;
   } else {
     object["version"] = nullptr;
     object["reasons"] = reasons_to_json(selection.reasons);
@@ -65,8 +71,11 @@ std::string selection_to_text(const Selection& selection) {
     const std::string label = label_of(choice->number(), choice->platform(), choice->plan_class());
     const std::string usage =
         usage_to_text(choice->verdict, choice->command_line(), selection.devices);
-    return text + fmt::format("{}\n  {}\n", printable(label), printable(usage)) +
-           losers_to_text(selection.losers);
+    text += fmt::format("{}\n  {}\n", printable(label), printable(usage));
+    if (const std::string fault = file_fault_of(*choice); !fault.empty()) {
+      text += fmt::format("  `serve` withholds it: {}\n", printable(fault));
+    }
+    return text + losers_to_text(selection.losers);
   }
   text += "nothing\n";
   for (const Reason& reason : selection.reasons)
