@@ -123,6 +123,10 @@ Explanation explain(const PlanClass& plan_class, const HostFacts& facts, const C
                           .host = engine::findings_at(engine::Level::host, subject),
                           .repairs = engine::describe_repairs(subject.facts),
                           .way_out = way_out(plan_class, facts, context)};
+  if (explanation.verdict.outcome == Outcome::fail && explanation.way_out.empty()) {
+    explanation.way_out = hardware_way_out(plan_class, facts, context);
+    explanation.needs_hardware = !explanation.way_out.empty();
+  }
   for (const engine::Device* device : engine::candidates_of(subject)) {
     subject.device = device;
     explanation.devices.push_back(

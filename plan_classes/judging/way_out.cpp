@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "judging/candidates.hpp"
@@ -6,7 +8,8 @@
 #include "table/remedies.hpp"
 
 // Looks for changes of software and settings after which the host passes. Each step is applied to
-// a copy of the host, which is then judged afresh, so no advice is given on trust.
+// a copy of the host, which is then judged afresh, so no advice is given on trust. Where none is
+// enough, the hardware that it takes is named instead.
 namespace hostfit {
 namespace engine {
 namespace {
@@ -36,6 +39,13 @@ class Attempt {
     return {};
   }
 
+  /// What the volunteer can do about one condition; empty when nothing.
+  std::string mend(const Setting& condition, const Subject& subject) {
+    if (condition.tag->remedy == nullptr) return {};
+    Change change = change_for(subject);
+    return condition.tag->remedy(condition, change);
+  }
+
  private:
   bool take_step(Subject subject) {
     subject.device = nearest_candidate(subject).device;
@@ -43,10 +53,9 @@ class Attempt {
       const bool can_judge = subject.device != nullptr || level_of(each) == Level::host;
       return can_judge && judge(each, subject) == Outcome::fail;
     });
-    if (failing == plan_class_.conditions.end() || failing->tag->remedy == nullptr) return false;
+    if (failing == plan_class_.conditions.end()) return false;
 
-    Change change = change_for(subject);
-    const std::string step = failing->tag->remedy(*failing, change);
+    const std::string step = mend(*failing, subject);
     if (step.empty()) return false;
     if (!contains(advice_, step)) advice_ += (advice_.empty() ? "" : ", and ") + step;
     return true;
@@ -75,8 +84,96 @@ class Attempt {
   std::string advice_;
 };
 
+/// Whether the condition fails on what the hardware is, and not on what the host left unsaid.
+bool blames_hardware(const Setting& condition, const Subject& subject) {
+  const Tag& tag = *condition.tag;
+  if (tag.hardware.empty()) return false;
+  if (tag.check.has_figure != nullptr && !tag.check.has_figure(subject)) return false;
+  if (level_of(condition) == Level::host) return true;
+  const Target& target = subject.plan_class.target;
+  return target.is_gpu() && (!target.opencl || subject.device->opencl != nullptr);
+}
+
+/// What stands between a host and a class, sorted by what would mend it.
+struct Obstacles {
+  bool other_gpu = false;
+  std::vector<std::string> machine;  ///< What another machine must have.
+  std::vector<std::string> steps;    ///< What software and settings must change besides.
+  bool hopeless = false;
+};
+
+void add_once(std::vector<std::string>& list, std::string text) {
+  if (std::ranges::count(list, text) == 0) list.push_back(std::move(text));
+}
+
+std::string hardware_words(const Setting& condition) {
+  return fmt::format(fmt::runtime(condition.tag->hardware),
+                     fmt::arg("need", condition.tag->check.need(condition)),
+                     fmt::arg("value", condition.text));
+}
+
+Obstacles obstacles_of(const Subject& subject) {
+  const PlanClass& plan_class = subject.plan_class;
+  const auto step_for = [&](const Setting& condition) {
+    return Attempt(plan_class, subject.facts, subject.context).mend(condition, subject);
+  };
+  const auto fails = [&](const Setting& each) { return judge(each, subject) == Outcome::fail; };
+  const auto rules_out_the_device = [&](const Condition& each) {
+    const Setting& setting = *each.setting;
+    return fails(setting) && blames_hardware(setting, subject) && step_for(setting).empty();
+  };
+  Obstacles found;
+  found.other_gpu = subject.device == nullptr
+                        ? plan_class.target.is_gpu() && fails(plan_class.conditions.front())
+                        : std::ranges::any_of(plan_class.on_device, rules_out_the_device);
+  for (const Setting& condition :
+       std::span(plan_class.conditions).subspan(found.other_gpu ? 1 : 0)) {
+    const bool on_device = level_of(condition) == Level::device;
+    if ((on_device && (found.other_gpu || subject.device == nullptr)) || !fails(condition))
+      continue;
+    if (std::string step = step_for(condition); !step.empty()) {
+      add_once(found.steps, std::move(step));
+    } else if (blames_hardware(condition, subject)) {
+      add_once(found.machine, hardware_words(condition));
+    } else {
+      found.hopeless = true;
+    }
+  }
+  return found;
+}
+
+/// All that the class asks of a card, since the next one may lack what this one has.
+std::string wanted_gpu(const PlanClass& plan_class) {
+  std::vector<std::string> traits;
+  for (const Condition& each : plan_class.on_device) {
+    if (!each.setting->tag->hardware.empty()) add_once(traits, hardware_words(*each.setting));
+  }
+  const std::string kind = subject_of(plan_class.conditions.front());
+  return traits.empty() ? kind : fmt::format("{} with {}", kind, fmt::join(traits, " and "));
+}
+
 }  // namespace
 }  // namespace engine
+
+std::string hardware_way_out(const PlanClass& plan_class, const HostFacts& facts,
+                             const Context& context) {
+  engine::Subject subject = engine::subject_for(plan_class, facts, context);
+  subject.device = engine::nearest_candidate(subject).device;
+  const engine::Obstacles found = engine::obstacles_of(subject);
+  std::vector<std::string> parts;
+  if (!found.machine.empty()) {
+    parts.push_back(fmt::format("a machine with {}", fmt::join(found.machine, " and ")));
+  }
+  if (found.other_gpu) parts.push_back(engine::wanted_gpu(plan_class));
+  if (found.hopeless || parts.empty()) return {};
+
+  std::string advice = fmt::format("it takes {}", fmt::join(parts, ", and "));
+  if (found.other_gpu && subject.device == nullptr) {
+    advice += "; if this machine has one, `hostfit doctor` shows what its driver lacks";
+  }
+  if (!found.steps.empty()) advice += fmt::format("; also {}", fmt::join(found.steps, ", and "));
+  return printable(advice);
+}
 
 std::string way_out(const PlanClass& plan_class, const HostFacts& facts, const Context& context) {
   if (evaluate(plan_class, facts, context).outcome != Outcome::fail) return {};

@@ -65,6 +65,11 @@ std::string have_figure(const Setting& setting, const Subject& subject) {
   return describe(read<fact>(subject), *setting.tag->unit);
 }
 
+template <auto fact>
+bool has_figure(const Subject& subject) {
+  return read<fact>(subject).known();
+}
+
 template <auto fact, class Holds>
 Outcome compare(const Setting& setting, const Subject& subject) {
   const Figure figure = read<fact>(subject);
@@ -75,12 +80,14 @@ Outcome compare(const Setting& setting, const Subject& subject) {
 }
 
 template <auto fact>
-inline constexpr Check at_least{level_for<fact>, compare<fact, std::greater_equal<>>, need_at_least,
-                                have_figure<fact>, Bound::least};
+inline constexpr Check at_least{level_for<fact>, compare<fact, std::greater_equal<>>,
+                                need_at_least,   have_figure<fact>,
+                                Bound::least,    has_figure<fact>};
 
 template <auto fact>
-inline constexpr Check at_most{level_for<fact>, compare<fact, std::less_equal<>>, need_at_most,
-                               have_figure<fact>, Bound::most};
+inline constexpr Check at_most{level_for<fact>, compare<fact, std::less_equal<>>,
+                               need_at_most,    have_figure<fact>,
+                               Bound::most,     has_figure<fact>};
 
 template <auto fact>
 inline constexpr Check exactly{level_for<fact>, compare<fact, std::equal_to<>>, need_exactly,

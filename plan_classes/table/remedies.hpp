@@ -15,7 +15,7 @@ struct Change {
   OpenclDevice* opencl = nullptr;
 };
 
-// Only software and settings: "buy another machine" is no way out.
+// Only software and settings. A row's `hardware` speaks when none of these is enough.
 namespace remedy {
 
 std::string allow_cpus(const Setting& setting, Change& change);

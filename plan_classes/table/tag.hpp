@@ -53,6 +53,8 @@ struct Check {
   std::string (*need)(const Setting&) = nullptr;
   std::string (*have)(const Setting&, const Subject&) = nullptr;
   Bound bound = Bound::none;
+  /// Whether the host gave the figure that is compared. Null in other checks.
+  bool (*has_figure)(const Subject&) = nullptr;
   bool need_is_obvious = false;  ///< "Docker is not installed" is a whole reason.
   bool is_sentence = false;      ///< `have` gives the whole reason.
 };
@@ -86,6 +88,9 @@ struct Tag {
   std::string_view subject;  ///< What it is about. "{}" stands for the value.
   Check check;               ///< Left empty in a tag that is no condition.
   Remedy remedy = nullptr;
+  /// For a condition that only other hardware can meet: the words after "a GPU with" or "a machine
+  /// with". "{need}" stands for the check's, and "{value}" for the text as written.
+  std::string_view hardware;
   std::string_view doc;
 
   [[nodiscard]] bool is_condition() const { return check.judge != nullptr; }

@@ -202,7 +202,8 @@ class Planner {
     if (tag == "no_version") shortfall.hindrance = Hindrance::no_version;
     selection.reasons.resize(std::min(selection.reasons.size(), max_reasons_per_refusal));
     shortfall.reasons = std::move(selection.reasons);
-    shortfall.way_out = std::move(selection.way_out);
+    // A way out is shown as a notice, and nobody is to be nagged to buy hardware.
+    if (!selection.needs_hardware) shortfall.way_out = std::move(selection.way_out);
   }
 
   void explain() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "hostfit/plan_classes/inspection.hpp"
 #include "selection/own_versions.hpp"
 #include "selection/ranking.hpp"
 #include "support/text.hpp"
@@ -105,6 +106,18 @@ std::string way_out_of(const Query& query, const App& app, const Loss& loss) {
   return way_out(*loss.version->rules, query.facts, query.context);
 }
 
+/// Names the hardware that the nearest version takes, among those that only their class refuses.
+void blame_hardware(const Query& query, const std::vector<Loss>& losses, Selection& selection) {
+  for (const Loss& loss : losses) {
+    const AppVersion& version = *loss.version;
+    if (!version.rules || judge_bars({query, *selection.app, version}, false) != Outcome::pass)
+      continue;
+    selection.way_out = hardware_way_out(*version.rules, query.facts, query.context);
+    selection.needs_hardware = !selection.way_out.empty();
+    if (selection.needs_hardware) return;
+  }
+}
+
 void blame_platform(const Host& host, const std::vector<Loss>& losses, Selection& selection) {
   std::set<std::string_view> offered;
   for (const Loss& loss : losses) {
@@ -179,6 +192,7 @@ void explain_refusal(const Query& query, const std::vector<Loss>& losses, Select
       selection.way_out = way_out_of(query, *selection.app, loss);
     }
   }
+  if (selection.way_out.empty()) blame_hardware(query, losses, selection);
 }
 
 }  // namespace

@@ -67,6 +67,7 @@ struct Selection {
   std::vector<Loser> losers;         ///< The other versions for this resource, the nearest first.
   std::vector<Reason> reasons;       ///< With no choice: why, the deciding reason first.
   std::string way_out;               ///< With no choice: what would change that, if anything.
+  bool needs_hardware = false;       ///< No software or setting would: `way_out` names hardware.
 };
 
 Selection select(const Query& query, const App& app, std::string_view resource);

@@ -164,6 +164,33 @@ TEST(WayOut, NoneIsOfferedThatWouldNotWork) {
   EXPECT_EQ(ask("opencl_cpu_intel", "linux-raspberry-pi5").way_out, "");
 }
 
+std::string advice(std::string_view tags, const Host& host) {
+  const auto plan_class = ClassSet::read(class_file(tags), "f", Dialect::corrected).find("c");
+  return explain(*plan_class, HostFacts(host, Dialect::corrected), {}).way_out;
+}
+
+TEST(WayOut, NamesTheHardwareWhenNoSoftwareIsEnough) {
+  const Host host = recorded_host("anonymous-platform-gtx970");
+  EXPECT_EQ(advice("<gpu_type>nvidia</gpu_type><min_gpu_ram_mb>9000</min_gpu_ram_mb><docker/>"
+                   "<min_nvidia_compcap>500</min_nvidia_compcap>",
+                   host),
+            "it takes an NVIDIA GPU with a compute capability of at least 5.0 (500) and at least "
+            "9000 MiB of memory; also install Docker or Podman");
+  EXPECT_EQ(advice("<cpu_feature>avx512f</cpu_feature><min_ncpus>60</min_ncpus>", host),
+            "it takes a machine with the CPU feature avx512f and at least 60 CPUs");
+  EXPECT_THAT(advice("<gpu_type>amd</gpu_type>", host),
+              HasSubstr("it takes an AMD GPU; if this machine has one, `hostfit doctor`"));
+}
+
+TEST(WayOut, NamesNoHardwareThatWouldNotHelpOrMayBeThereAlready) {
+  Host host = own_host();
+  const std::string big_card = "<gpu_type>nvidia</gpu_type><min_gpu_ram_mb>2e5</min_gpu_ram_mb>";
+  EXPECT_THAT(advice(big_card, host), HasSubstr("it takes"));
+  EXPECT_EQ(advice(big_card + "<user_id>7</user_id>", host), "");
+  host.gpus = {{.vendor = Vendor::nvidia, .name = "a card of unknown size"}};
+  EXPECT_EQ(advice(big_card, host), "");
+}
+
 TEST(WayOut, AnyRecordedClassCanBeExplainedOnAnyKindOfHost) {
   const std::array hosts{recorded_host("facts-missing"), recorded_host("win10-wsl-refused"),
                          recorded_host("linux-absurd-gpu-figures"),

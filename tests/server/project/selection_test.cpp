@@ -57,6 +57,27 @@ class Selecting : public testing::Test {
   Project project;
 };
 
+TEST_F(Selecting, HardwareIsTheWayOutOnlyWhenNoVersionHasAnother) {
+  folder.define(R"(
+      <plan_class><name>wide</name><cpu_feature>avx512f</cpu_feature></plan_class>
+      <plan_class><name>all</name><min_ncpus>16</min_ncpus></plan_class>)");
+  folder.add("a/2.00/x64__wide");
+  EXPECT_EQ(answer().way_out, "it takes a machine with the CPU feature avx512f");
+  EXPECT_TRUE(answer().needs_hardware);
+  folder.add("a/1.00/x64__all");
+  EXPECT_EQ(answer().way_out, "let BOINC use at least 100% of the CPUs");
+  EXPECT_FALSE(answer().needs_hardware);
+}
+
+TEST_F(Selecting, AChoiceThatTheServerWouldWithholdSaysSo) {
+  folder.write("apps/a/1.00/x64/app", "old");
+  EXPECT_FALSE(selection_to_json(answer()).contains("withheld"));
+  folder.write("apps/a/1.01/x64/app", "new");
+  EXPECT_EQ(chosen(), "1.01 x64");
+  EXPECT_THAT(selection_to_json(answer()).value("withheld", ""), HasSubstr("the same name"));
+  EXPECT_THAT(selection_to_text(answer()), HasSubstr("`serve` withholds it: apps/a/1.00/x64/app"));
+}
+
 TEST_F(Selecting, TheFastestWinsAndEachLoserHasItsReason) {
   folder.define("<plan_class><name>huge</name><min_ncpus>99</min_ncpus></plan_class>");
   for (const char* version : {"a/1.01/x64__mt", "a/1.00/x64__mt", "a/2.00/x64", "a/3.00/x64__huge",

@@ -73,8 +73,14 @@ struct Explanation {
   std::vector<Finding> host;  ///< The conditions that are the same for every device.
   std::vector<DeviceFindings> devices;
   std::vector<std::string> repairs;  ///< Figures in the host's report that were not believed.
-  std::string way_out;
+  std::string way_out;               ///< `way_out`, or failing that `hardware_way_out`.
+  bool needs_hardware = false;       ///< Whether it is the latter.
 };
+
+/// For a host that has no `way_out`: the GPU or machine that the class takes, and any software
+/// besides. Empty unless the host's own figures show that its hardware falls short.
+std::string hardware_way_out(const PlanClass& plan_class, const HostFacts& facts,
+                             const Context& context);
 
 /// Its text holds the host's own words: pass it through `printable`, or escape it, to show it.
 Explanation explain(const PlanClass& plan_class, const HostFacts& facts, const Context& context);
