@@ -6,7 +6,7 @@
 #include <map>
 
 #include "hostfit/common/host_io.hpp"
-#include "hostfit/plan_classes/engine.hpp"
+#include "hostfit/plan_classes/inspection.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -34,7 +34,7 @@ struct hostfit_request {
   ClassSet classes;
   Host host;
   HostFacts facts;
-  Context context;
+  Context context{.isolates_driver = false};  // BOINC's client shows an app every driver.
   std::map<std::string, std::shared_ptr<const PlanClass>, std::less<>> found;
   std::string resource;
   std::string cmdline;
@@ -113,10 +113,12 @@ void hostfit_request_set_job(hostfit_request* request, long long user_id, long l
 
 int hostfit_request_set_project_prefs(hostfit_request* request, const char* xml, char** error) {
   return guarded(error, [&] {
-    // An account that never saved its preferences has an empty text.
-    const std::string_view text = trim(required(xml));
+    std::string text(trim(without_bom(required(xml))));
+    if (!contains(text, "<project_preferences")) {
+      text = "<project_preferences>" + text + "</project_preferences>";
+    }
     required(request)->context.project_preferences =
-        text.empty() ? ProjectPreferences{} : read_project_preferences(text, "project preferences");
+        read_project_preferences(text, "project preferences");
     return 1;
   });
 }
@@ -142,7 +144,7 @@ char* hostfit_explain(hostfit_request* request, const char* class_name) {
     for (const Reason& reason : reasons(plan_class, request->facts, request->context)) {
       text += printable(reason.message) + '\n';
     }
-    const std::string remedy = way_out(plan_class, request->facts, request->context);
+    const std::string remedy = explain(plan_class, request->facts, request->context).way_out;
     if (!remedy.empty()) text += printable(remedy) + '\n';
     return strdup(text.c_str());
   });

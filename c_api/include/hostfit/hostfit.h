@@ -1,4 +1,5 @@
 /* hostfit's plan-class engine for C callers, such as a BOINC scheduler's app_plan function.
+ * This header is public: code written against it keeps working in every later release.
  *
  * No function throws, logs or ends the program. One that can fail takes `error`: unless that is
  * NULL, a failure sets it to a message for hostfit_free. Classes may be shared between threads;
@@ -52,12 +53,14 @@ hostfit_request* hostfit_request_read(const hostfit_classes* classes, const char
  * and is compared with infeasible_random. */
 void hostfit_request_set_job(hostfit_request* request, long long user_id, long long job_id,
                              long long batch, double random_draw);
-/* Sets the account's <project_preferences>. Returns 0 on failure. */
+/* Sets the account's <project_preferences>, or the bare elements that BOINC's extract_venue gives
+ * for a venue. Returns 0 on failure. */
 int hostfit_request_set_project_prefs(hostfit_request* request, const char* xml, char** error);
 void hostfit_request_free(hostfit_request* request);
 
 /* Judges the host by one class. Unless `usage` is NULL, it is set to the usage on a match, and to
- * NULL otherwise. An unknown class refuses. */
+ * NULL otherwise. An unknown class refuses. Compare the result with HOSTFIT_MATCH, since
+ * HOSTFIT_UNKNOWN is not 0 either. */
 int hostfit_check(hostfit_request* request, const char* class_name, const hostfit_usage** usage);
 
 /* Why the class refuses the host: a line for each reason, the deciding one first, and then the
