@@ -37,13 +37,13 @@ Architecture architecture_of(const Host& host) {
   if (vendor == Vendor::intel || vendor == Vendor::amd || has_feature(host, "sse")) {
     return x86_width(host);
   }
+  // A 32-bit system on a 64-bit core names the core, but lists the features of its own kind.
+  if (has_feature(host, "vfp") && !has_feature(host, "asimd")) return Architecture::arm;
   if (has_feature(host, "asimd") || mentions(host, "aarch64") || mentions(host, "arm64") ||
       mentions(host, "armv8") || vendor == Vendor::apple) {
     return Architecture::arm64;
   }
-  if (has_feature(host, "vfp") || mentions(host, "arm") || mentions(host, "-v7")) {
-    return Architecture::arm;
-  }
+  if (mentions(host, "arm") || mentions(host, "-v7")) return Architecture::arm;
   if (mentions(host, "power") || mentions(host, "ppc")) return Architecture::powerpc;
   if (mentions(host, "riscv") || mentions(host, "rv64")) return Architecture::riscv64;
   return Architecture::unknown;

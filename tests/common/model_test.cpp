@@ -67,6 +67,14 @@ TEST(Platforms, AreInferredAsTheClientWouldNameThem) {
   }
 }
 
+TEST(Platforms, AThirtyTwoBitSystemOnASixtyFourBitArmCoreIsThirtyTwoBit) {
+  Host host;
+  host.os_name = "Linux Raspbian";
+  host.cpu.model = "ARMv8 Processor rev 4 (v8l)";
+  host.cpu.features = "half thumb fastmult vfp edsp neon vfpv3";
+  EXPECT_EQ(infer_platforms(host), std::vector<std::string>{"arm-unknown-linux-gnueabihf"});
+}
+
 TEST(Files, APipeIsWrittenToAndNotReplaced) {
   const TempDir folder;
   const std::filesystem::path pipe = folder / "pipe";
