@@ -83,7 +83,7 @@ std::string closing_words(const PlanClass& plan_class, const Explanation& explan
   if (!class_fault(plan_class).empty())
     return "No way out for the host: the project must mend the class.";
   if (explanation.way_out.empty()) {
-    return "No way out found: no change of driver, software or setting makes this host match.";
+    return "No way out found: no change that hostfit knows of makes this host match.";
   }
   if (explanation.needs_hardware) return fmt::format("Way out: {}.", explanation.way_out);
   return fmt::format("Way out: {}. With that change the host matches.", explanation.way_out);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdio>
 #include <filesystem>
 
 #include "hostfit/common/errors.hpp"
@@ -111,6 +112,7 @@ cli::ExitStatus init(const InitOptions& options) {
   add_keys(builder, keys);
 
   if (!builder.made_any()) fmt::print("{} lacks nothing\n", options.project);
+  std::fflush(stdout);
   const fs::path launcher = project / "keys" / launcher_name();
   if (!fs::exists(launcher.string() + ".sig")) {
     fmt::print(stderr,
@@ -125,8 +127,7 @@ cli::ExitStatus init(const InitOptions& options) {
 }  // namespace
 
 void add_init_command(cli::Program& program) {
-  program.add("init", "Makes a working project and its keys, or adds what one lacks.", declare,
-              init);
+  program.add("init", "Make a working project and its keys, or add what one lacks", declare, init);
 }
 
 }  // namespace hostfit::server

@@ -9,6 +9,7 @@
 #include "learning/learning.hpp"
 #include "store/commands.hpp"
 #include "support/text.hpp"
+#include "support/wording.hpp"
 
 namespace hostfit::server {
 namespace {
@@ -42,10 +43,6 @@ bool is_needed(const ProposedExclusion& proposal, const Project& project, const 
     const Verdict verdict = evaluate(*rules, facts, {});
     return verdict.outcome == Outcome::pass && covers(proposal, setup_of(record->host, verdict));
   });
-}
-
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 void print_proposal(const ProposedExclusion& proposal) {
@@ -93,7 +90,7 @@ cli::ExitStatus run_exclusions(const ExclusionOptions& options) {
 }  // namespace
 
 void add_learning_commands(cli::Program& program) {
-  program.add("exclusions", "Proposes excluding the drivers on which trials keep failing.",
+  program.add("exclusions", "Propose excluding the drivers on which trials keep failing",
               declare_exclusions, run_exclusions);
 }
 

@@ -135,7 +135,7 @@ cli::ExitStatus serve(const ServeOptions& options) {
 }  // namespace
 
 void add_serve_command(cli::Program& program) {
-  program.add("serve", "Runs the scheduler and the web page.", declare_serve_options, serve);
+  program.add("serve", "Run the scheduler and the web page", declare_serve_options, serve);
 }
 
 }  // namespace hostfit::server

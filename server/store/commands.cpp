@@ -8,6 +8,7 @@
 #include "store/store.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "support/wording.hpp"
 
 namespace hostfit::server {
 namespace {
@@ -58,15 +59,12 @@ std::optional<std::string> chosen_account(const Store& store, const DeleteOption
   return host->account;
 }
 
-std::string hosts_text(std::int64_t count) {
-  return fmt::format("{} host{}", count, count == 1 ? "" : "s");
-}
-
 /// Returns what it deleted, in words.
 std::string delete_chosen(Store& store, const DeleteOptions& options) {
-  if (options.imported) return hosts_text(store.delete_imported_hosts());
+  if (options.imported) return counted(store.delete_imported_hosts(), "host");
   if (options.silent_days) {
-    return hosts_text(store.expire_hosts(current_time() - std::chrono::days(*options.silent_days)));
+    const auto limit = current_time() - std::chrono::days(*options.silent_days);
+    return counted(store.expire_hosts(limit), "host");
   }
   if (options.host) {
     if (!store.delete_host(*options.host)) fail_on_missing_host(*options.host);
@@ -75,7 +73,7 @@ std::string delete_chosen(Store& store, const DeleteOptions& options) {
   const std::optional<std::string> account = chosen_account(store, options);
   const std::optional<std::int64_t> hosts = account ? store.delete_account(*account) : std::nullopt;
   if (!hosts) throw InputError("there is no such account");
-  return "the account and its " + hosts_text(*hosts);
+  return "the account and its " + counted(*hosts, "host");
 }
 
 cli::ExitStatus run_delete(const DeleteOptions& options) {
@@ -102,7 +100,7 @@ void add_database_option(cli::Command command, std::string& location) {
 }
 
 void add_store_commands(cli::Program& program) {
-  program.add("delete", "Deletes a host, an account, or silent or imported hosts from the fleet.",
+  program.add("delete", "Delete a host, an account, or silent or imported hosts from the fleet",
               declare_delete, run_delete);
 }
 
