@@ -9,3 +9,10 @@ endforeach()
 
 add_executable(hostfit-server main.cpp)
 target_link_libraries(hostfit-server PRIVATE hostfit_server)
+
+# They go into the program itself: nothing names them, so a library would leave them out.
+set(HOSTFIT_PLAN_FUNCTIONS "" CACHE STRING "C++ files whose plan-class functions hostfit-server gets")
+foreach(file IN LISTS HOSTFIT_PLAN_FUNCTIONS)
+  cmake_path(ABSOLUTE_PATH file BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+  target_sources(hostfit-server PRIVATE ${file})
+endforeach()
