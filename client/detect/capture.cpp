@@ -47,63 +47,6 @@ namespace {
 
 constexpr const char* version_key = "hostfit_capture";
 
-/// `JsonForm`, for records that hold maps of text.
-struct CaptureForm {
-  template <class T>
-  static Json write(const T& value) {
-    if constexpr (Record<T>) {
-      Json object = Json::object();
-      visit_fields(value, [&](const char* key, const auto& field) { object[key] = write(field); });
-      return object;
-    } else {
-      return value;
-    }
-  }
-  static Json write(DriverStatus status) { return JsonForm::write(status); }
-
-  template <class T>
-  static Json write(const std::optional<T>& value) {
-    return value ? write(*value) : Json();
-  }
-
-  template <class T>
-  static Json write(const std::vector<T>& values) {
-    Json list = Json::array();
-    for (const T& value : values) list.push_back(write(value));
-    return list;
-  }
-
-  template <class T>
-  static void read(const Json& json, T& value, const JsonPath& path) {
-    if constexpr (Record<T>) {
-      if (!json.is_object()) path.fail(json, "an object");
-      visit_fields(value, [&](const char* key, auto& field) {
-        if (const Json* found = JsonForm::find(json, key)) read(*found, field, {&path, key});
-      });
-    } else {
-      JsonForm::read(json, value, path);
-    }
-  }
-
-  template <class T>
-  static void read(const Json& json, std::optional<T>& value, const JsonPath& path) {
-    read(json, value.emplace(), path);
-  }
-
-  template <class T>
-  static void read(const Json& json, std::vector<T>& values, const JsonPath& path) {
-    values.resize(JsonForm::list_length(json, path));
-    for (std::size_t at = 0; at < values.size(); ++at) read(json[at], values[at], {&path, {}, at});
-  }
-
-  template <class Order>
-  static void read(const Json& json, std::map<std::string, std::string, Order>& texts,
-                   const JsonPath& path) {
-    if (!json.is_object()) path.fail(json, "an object");
-    for (const auto& [key, text] : json.items()) read(text, texts[key], {&path, key});
-  }
-};
-
 class Scrubber {
  public:
   explicit Scrubber(const System& system) : system_(system) {}
@@ -165,7 +108,7 @@ Capture make_capture(const System& system, RawMachine raw) {
 
 std::string write_capture(const Capture& capture) {
   Json json{{version_key, capture_version}, {"written_by", "hostfit " HOSTFIT_VERSION}};
-  json.update(CaptureForm::write(capture));
+  json.update(JsonForm::write(capture));
   return std::string(trim(to_json_indented(json))) + '\n';
 }
 
@@ -175,7 +118,7 @@ Capture read_capture(std::string_view text, std::string_view file) {
   check_version(json, file);
   Capture capture;
   try {
-    CaptureForm::read(json, capture, {});
+    JsonForm::read(json, capture, {});
   } catch (const JsonValueError& error) {
     throw error.located(text, file);
   }

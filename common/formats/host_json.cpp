@@ -83,6 +83,9 @@ void JsonForm::read(const Json& json, Gpu& gpu, const JsonPath& path) {
 Json JsonForm::write(const Host& host) { return write<Host>(host); }
 
 void JsonForm::read(const Json& json, Host& host, const JsonPath& path) {
+  if (json.contains("hostfit_capture")) {
+    path.fail(json, "a host but a capture; `hostfit detect --from FILE --format json` converts it");
+  }
   if (!json.contains("opencl_cpu_prop") && !json.contains("gpus") && !json.contains("cpu")) {
     path.fail(json, R"(a host: one has the keys "cpu", "opencl_cpu_prop" and "gpus")");
   }

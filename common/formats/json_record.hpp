@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <span>
@@ -74,6 +75,10 @@ struct JsonForm {
     return list;
   }
 
+  template <class Order>
+  static Json write(const std::map<std::string, std::string, Order>& texts) {
+    return texts;
+  }
   template <Record T>
   static Json write(const T& record) {
     Json object = Json::object();
@@ -117,6 +122,12 @@ struct JsonForm {
     for (std::size_t at = 0; at < values.size(); ++at) read(json[at], values[at], {&path, {}, at});
   }
 
+  template <class Order>
+  static void read(const Json& json, std::map<std::string, std::string, Order>& texts,
+                   const JsonPath& path) {
+    if (!json.is_object()) path.fail(json, "an object");
+    for (const auto& [key, text] : json.items()) read(text, texts[key], {&path, key});
+  }
   template <Record T>
   static void read(const Json& json, T& record, const JsonPath& path) {
     if (!json.is_object()) path.fail(json, "an object");

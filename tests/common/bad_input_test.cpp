@@ -61,6 +61,7 @@ TEST(BadHost, OtherKindsOfFileAreRefused) {
   EXPECT_THAT(error_for("name,cores\nalpha,4\n"), StartsWith("host:1: "));
   EXPECT_THAT(error_for(std::string("\xFF\xFE<\0h\0", 6)), HasSubstr("UTF-8"));
   EXPECT_THAT(error_for("{\"name\": \"left-pad\"}"), HasSubstr("is not a host"));
+  EXPECT_THAT(error_for("{\"hostfit_capture\": 1}"), HasSubstr("detect --from FILE"));
   EXPECT_THAT(error_for("{\n\"gpus\": ["), StartsWith("host:2: is not valid JSON"));
   EXPECT_THAT(
       [] { read_scheduler_request("<host_info/>", "body"); },
