@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "hostfit/plan_classes/inspection.hpp"
-#include "project/project_files.hpp"
+#include "project/undefined_classes.hpp"
 #include "support/files.hpp"
 
 namespace hostfit::server {
@@ -29,7 +29,7 @@ Project with_classes(Project project, const ClassSet& classes) {
 Project load_rules(const fs::path& path, Dialect dialect) {
   if (fs::is_directory(path)) return load_project(path, dialect);
   const ClassSet classes =
-      ClassSet::read(read_file(path, max_project_file_bytes), path.string(), dialect);
+      ClassSet::read(read_file(path, max_class_file_bytes), path.string(), dialect);
   return {
       .name = path.filename(), .dialect = dialect, .classes = classes, .faults = classes.faults()};
 }
@@ -64,11 +64,10 @@ std::vector<std::string> faults_of(const Project& project) {
   std::vector<std::string> faults;
   faults.reserve(project.faults.size());
   for (const Diagnostic& fault : project.faults) faults.push_back(to_string(fault));
-  const std::vector<std::string> listed = project.classes.names();
-  for (const std::string& name : classes_in_use(project)) {
-    if (std::ranges::count(listed, name) > 0) continue;
-    const std::string fault = class_fault(*project.classes.find(name));
-    if (!fault.empty()) faults.push_back(fmt::format("versions use the class {}: {}", name, fault));
+  for (const AppVersion* version : versions_without_class(project)) {
+    const std::string fault = fmt::format("versions use the class {}: {}", version->plan_class,
+                                          class_fault(*version->rules));
+    if (std::ranges::count(faults, fault) == 0) faults.push_back(fault);
   }
   return faults;
 }

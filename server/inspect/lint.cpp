@@ -9,6 +9,7 @@
 #include "hostfit/plan_classes/inspection.hpp"
 #include "inspect/commands.hpp"
 #include "project/project.hpp"
+#include "project/undefined_classes.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
@@ -48,16 +49,11 @@ Located located(const Diagnostic& diagnostic, Severity severity, std::string cod
 }
 
 void add_unknown_classes(const Project& project, std::vector<Located>& all) {
-  const std::vector<std::string> defined = project.classes.names();
-  for (const App& app : project.apps) {
-    for (const AppVersion& version : app.versions) {
-      if (!version.rules || class_fault(*version.rules).empty()) continue;
-      if (std::ranges::find(defined, version.plan_class) != defined.end()) continue;
-      all.push_back(
-          {version.folder.string(),
-           {0, Severity::error, "unknown-class", version.plan_class, class_fault(*version.rules),
-            "no host gets this version until the class exists"}});
-    }
+  for (const AppVersion* version : versions_without_class(project)) {
+    all.push_back(
+        {version->folder.string(),
+         {0, Severity::error, "unknown-class", version->plan_class, class_fault(*version->rules),
+          "no host gets this version until the class exists"}});
   }
 }
 

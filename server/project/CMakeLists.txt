@@ -1,1 +1,2 @@
-target_sources(hostfit_server PRIVATE project.cpp project_files.cpp version_folder.cpp)
+target_sources(hostfit_server PRIVATE project.cpp project_files.cpp undefined_classes.cpp
+               version_folder.cpp)

@@ -7,6 +7,7 @@
 
 #include "hostfit/plan_classes/inspection.hpp"
 #include "http/message.hpp"
+#include "project/undefined_classes.hpp"
 #include "report/file_signature.hpp"
 #include "scheduler/launcher.hpp"
 #include "support/files.hpp"
@@ -201,15 +202,11 @@ class Packer {
 
 /// Else an edit that loses a class would pass for a good one.
 void note_undefined_classes(Project& project) {
-  const std::vector<std::string> defined = project.classes.names();
-  std::set<std::string_view> noted(defined.begin(), defined.end());
-  for (const App& app : project.apps) {
-    for (const AppVersion& version : app.versions) {
-      if (version.deprecated || !version.rules || class_fault(*version.rules).empty()) continue;
-      if (!noted.insert(version.plan_class).second) continue;
-      project.faults.push_back(
-          {(project.folder / "plan_class_spec.xml").string(), 0, class_fault(*version.rules)});
-    }
+  std::set<std::string_view> noted;
+  for (const AppVersion* version : versions_without_class(project)) {
+    if (!noted.insert(version->plan_class).second) continue;
+    project.faults.push_back(
+        {(project.folder / "plan_class_spec.xml").string(), 0, class_fault(*version->rules)});
   }
 }
 

@@ -82,6 +82,9 @@ TEST(Lint, FindsAVersionThatNamesNoClass) {
   EXPECT_EQ(done.status, 1);
   EXPECT_THAT(done.out,
               AllOf(HasSubstr("windows_x86_64__big:1: error"), HasSubstr("no plan class \"big\"")));
+  // BOINC projects keep the folders of versions whose classes are long gone.
+  project.write("apps/a/1.00/windows_x86_64__big/version.xml", "<version><deprecated/></version>");
+  EXPECT_EQ(server({"lint", project.path()}).status, 0);
 }
 
 TEST(Lint, PrintsFindingsAsJsonAndTellsThemFromAMissingFile) {
