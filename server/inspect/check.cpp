@@ -6,6 +6,7 @@
 #include "hostfit/plan_classes/inspection.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/inputs.hpp"
+#include "inspect/verdict_output.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::server {

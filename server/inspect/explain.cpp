@@ -6,6 +6,7 @@
 #include "hostfit/plan_classes/inspection.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/inputs.hpp"
+#include "inspect/verdict_output.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::server {
@@ -29,18 +30,6 @@ void declare(cli::Command command, ExplainOptions& options) {
   options.judging.declare(command);
   command.option("HOST", options.host, "A file that describes a host, or - for standard input")
       .required();
-}
-
-Json findings_to_json(const std::vector<Finding>& findings) {
-  Json list = Json::array();
-  for (const Finding& finding : findings) {
-    list.push_back({{"tag", finding.tag},
-                    {"subject", finding.subject},
-                    {"need", finding.need},
-                    {"have", finding.have},
-                    {"outcome", to_string(finding.outcome)}});
-  }
-  return list;
 }
 
 Json explanation_to_json(const ExplainOptions& options, const Explanation& explanation) {

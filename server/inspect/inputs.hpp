@@ -7,9 +7,8 @@
 
 #include "cli/command_line.hpp"
 #include "hostfit/plan_classes/engine.hpp"
-#include "support/json.hpp"
 
-// What `check`, `explain` and `select` share.
+// What `check`, `explain` and `select` read.
 namespace hostfit::server {
 
 /// The flags that say how hosts are judged.
@@ -38,16 +37,5 @@ Host load_host(const std::string& path, const JudgingOptions& options);
 cli::ExitStatus for_each_host(
     const std::vector<std::string>& paths, const JudgingOptions& options,
     const std::function<void(const std::string& path, const Host& host)>& answer);
-
-/// Adds the keys from `resource` to `cmdline`, `devices`, and those that name the chosen device.
-void add_usage_keys(Json& object, const Verdict& verdict, const std::string& cmdline,
-                    const std::vector<std::string>& devices);
-
-/// A list of {"tag", "message"}.
-Json reasons_to_json(const std::vector<Reason>& reasons);
-
-/// The same usage on one line, such as "nvidia: 1 GPU + 0.3 CPUs, 1.2 TFLOPS, on RTX 4070".
-std::string usage_to_text(const Verdict& verdict, const std::string& cmdline,
-                          const std::vector<std::string>& devices);
 
 }  // namespace hostfit::server

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "inspect/inputs.hpp"
+#include "inspect/verdict_output.hpp"
 #include "selection/bars.hpp"
 #include "support/text.hpp"
 

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "hostfit/plan_classes/inspection.hpp"
+#include "inspect/verdict_output.hpp"
 #include "learning/learning.hpp"
 #include "selection/selection_output.hpp"
 #include "web/host_view.hpp"
@@ -33,19 +34,6 @@ Json selection_with_outcomes(const Query& query, const Selection& selection) {
   const Outcome without_choice = undecided ? Outcome::unknown : Outcome::fail;
   object["outcome"] = to_string(selection.choice ? Outcome::pass : without_choice);
   return object;
-}
-
-Json findings_to_json(const std::vector<Finding>& findings) {
-  Json list = Json::array();
-  for (const Finding& finding : findings) {
-    Json& item = list.emplace_back();
-    item["tag"] = finding.tag;
-    item["subject"] = finding.subject;
-    item["need"] = finding.need;
-    item["have"] = finding.have;
-    item["outcome"] = to_string(finding.outcome);
-  }
-  return list;
 }
 
 Json verdict_to_json(const Query& query, const PlanClass& plan_class) {
