@@ -248,6 +248,7 @@ TEST_F(Scheduler, DecidingReasonComesFirstAndUnaskedResourcesGoUnmentioned) {
   EXPECT_THAT(
       all_of(host.call(server), "message"),
       AllOf(Each(Not(HasSubstr("nvidia"))), Each(Not(HasSubstr("No cpu"))),
+            Each(Not(HasSubstr("Way out"))),  // Only another card would do.
             testing::ResultOf([](const auto& all) { return all.at(0) + all.at(1); },
                               testing::ContainsRegex("still in progress.*big_amd.*GPU memory"))));
 }
