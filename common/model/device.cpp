@@ -7,6 +7,7 @@
 #include <span>
 
 #include "model/enum_names.hpp"
+#include "model/speed_tie.hpp"
 #include "support/text.hpp"
 
 namespace hostfit {
@@ -154,8 +155,7 @@ bool is_usable(const OpenclDevice& device) {
 
 bool is_better(const OpenclDevice& a, const OpenclDevice& b) {
   if (trust_in(a) != trust_in(b)) return trust_in(a) > trust_in(b);
-  constexpr double tie_margin = 1.1;
-  return a.measured_flops.value_or(Flops{}) > tie_margin * b.measured_flops.value_or(Flops{});
+  return a.measured_flops.value_or(Flops{}) > speed_tie * b.measured_flops.value_or(Flops{});
 }
 
 std::string_view resource_name(const Gpu& gpu) {

@@ -5,6 +5,7 @@
 #include "facts/facts.hpp"
 #include "facts/repairs.hpp"
 #include "formats/boinc_view.hpp"
+#include "model/speed_tie.hpp"
 #include "support/text.hpp"
 
 namespace hostfit {
@@ -200,14 +201,13 @@ void add_gpus(Facts& facts) {
 }
 
 void rate_cpu_drivers(std::span<Device> drivers) {
-  constexpr double tie = 1.1;
   double fastest = 0;
   for (const Device& each : drivers) {
     if (each.works.outcome == Outcome::pass) fastest = std::max(fastest, each.measured_flops.value);
   }
   for (Device& each : drivers) {
     const double speed = each.measured_flops.value;
-    if (speed > 0 && tie * speed < fastest) each.relative_speed = speed / fastest;
+    if (speed > 0 && speed_tie * speed < fastest) each.relative_speed = speed / fastest;
   }
 }
 

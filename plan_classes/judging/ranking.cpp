@@ -4,6 +4,8 @@
 #include <array>
 #include <span>
 
+#include "model/speed_tie.hpp"
+
 namespace hostfit::engine {
 namespace {
 
@@ -35,9 +37,8 @@ bool outranks(const Device& device, const Device& rival, const Target& target) {
     // Ties must not chain from the fastest driver down to one that is clearly slower.
     const bool near_fastest = device.relative_speed == 1;
     if (near_fastest != (rival.relative_speed == 1)) return near_fastest;
-    constexpr double tie = 1.1;
-    if (device.measured_flops.value > tie * rival.measured_flops.value) return true;
-    if (rival.measured_flops.value > tie * device.measured_flops.value) return false;
+    if (device.measured_flops.value > speed_tie * rival.measured_flops.value) return true;
+    if (rival.measured_flops.value > speed_tie * device.measured_flops.value) return false;
   }
   if (device.gpu != rival.gpu) return device.peak_flops.value > rival.peak_flops.value;
   // A client lists a card's drivers best first.
