@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <memory>
 
 #include "support/text.hpp"
@@ -17,14 +18,17 @@ constexpr bool starts_name(char c) {
   return (to_lower(c) >= 'a' && to_lower(c) <= 'z') || c == '_';
 }
 
-constexpr auto name_characters = [] {
-  std::array<bool, 256> allowed{};
-  for (std::size_t byte = 0; byte < allowed.size(); ++byte) {
-    const char c = static_cast<char>(byte);
-    allowed[byte] = starts_name(c) || is_digit(c) || c == '-' || c == '.' || c == ':';
-  }
-  return allowed;
-}();
+constexpr std::array<bool, 256> bytes_where(auto holds) {
+  std::array<bool, 256> table{};
+  for (std::size_t byte = 0; byte < table.size(); ++byte)
+    table[byte] = holds(static_cast<char>(byte));
+  return table;
+}
+
+constexpr auto name_characters = bytes_where(
+    [](char c) { return starts_name(c) || is_digit(c) || c == '-' || c == '.' || c == ':'; });
+constexpr auto special_characters = bytes_where(
+    [](char c) { return static_cast<unsigned char>(c) < ' ' || c == '&' || c == '<' || c == '>'; });
 
 const char* start_of(std::string_view part) { return std::to_address(part.begin()); }
 const char* end_of(std::string_view part) { return std::to_address(part.end()); }
@@ -86,32 +90,49 @@ std::size_t length_of_stderr(std::string_view text) {
   document.fail(where, fmt::format("elements nest deeper than the limit of {} levels", max_depth));
 }
 
-/// Most elements hold only a value. This finds the closing tag of such a one with no scanning.
-std::optional<Tag> close_of_value(std::string_view name, std::string_view rest) {
-  const std::size_t at = rest.find('<');
-  const std::size_t length = name.size() + 3;
-  if (at == npos || rest.size() - at < length) return std::nullopt;
-  const std::string_view tag(&rest[at], length);
-  if (tag[1] != '/' || tag.back() != '>' || std::string_view(&tag[2], name.size()) != name)
-    return std::nullopt;
-  return Tag{Tag::Kind::close, name, tag};
+/// Most elements are `<name>value</name>`. If the next one in `text` is, this finds it at a third
+/// of a `Scanner`'s cost.
+inline std::optional<Block> next_value(std::string_view text) {
+  const auto find = [&](const char* from, char wanted) {
+    return static_cast<const char*>(std::memchr(from, wanted, end_of(text) - from));
+  };
+  const char* const start = text.empty() ? nullptr : find(start_of(text), '<');
+  const char* const name_end = start == nullptr ? nullptr : find(start, '>');
+  const char* const closing = name_end == nullptr ? nullptr : find(start + 1, '<');
+  if (closing == nullptr || closing < name_end || !starts_name(start[1])) return std::nullopt;
+  const std::string_view name_and_bracket(start + 1, name_end + 1);
+  const std::string_view rest(closing + 1, end_of(text));
+  if (!rest.starts_with('/') || !rest.substr(1).starts_with(name_and_bracket)) return std::nullopt;
+  return Block{{start + 1, name_end},
+               {start, start_of(rest) + 1 + name_and_bracket.size()},
+               {name_end + 1, closing}};
+}
+
+std::string_view after(std::string_view text, const Block& block) {
+  return {end_of(block.whole), end_of(text)};
+}
+
+/// The next tag, passing over values unless they are named `except`.
+std::optional<Tag> next_past_values(Scanner& scanner, std::string_view except) {
+  std::string_view rest = scanner.rest();
+  for (auto value = next_value(rest); value && value->name != except; value = next_value(rest)) {
+    rest = after(rest, *value);
+  }
+  scanner = Scanner(rest);
+  return scanner.next();
 }
 
 /// Scans on from `opening` to its closing tag, or else to its namesake or the end.
 std::optional<Tag> find_end(const Document& document, const Tag& opening, Scanner& scanner) {
   std::array<std::string_view, max_depth> open;
   std::size_t depth = 0;
-  if (auto close = close_of_value(opening.name, scanner.rest())) return close;
-  while (std::optional<Tag> tag = scanner.next()) {
+  while (const std::optional<Tag> tag =
+             depth < open.size() ? next_past_values(scanner, opening.name) : scanner.next()) {
     if (tag->kind == Tag::Kind::empty) continue;
     if (tag->name == opening.name) return tag;
     if (tag->kind == Tag::Kind::open) {
       if (depth == open.size()) fail_too_deep(document, tag->whole);
-      if (const auto close = close_of_value(tag->name, scanner.rest())) {
-        scanner = Scanner({end_of(close->whole), end_of(scanner.rest())});
-      } else {
-        open[depth++] = tag->name;
-      }
+      open[depth++] = tag->name;
       continue;
     }
     std::size_t level = depth;
@@ -220,22 +241,29 @@ std::vector<Block> children_of(const Document& document, const Block& parent) {
   std::vector<Block> children;
   children.reserve(48);
   int unclosed = 0;
-  Scanner scanner(parent.content);
-  while (const std::optional<Tag> tag = scanner.next()) {
-    if (tag->kind == Tag::Kind::close) {
-      if (tag->name != parent.name) continue;
-      document.fail(tag->whole, fmt::format("<{}> ends here, yet more follows", parent.name));
+  for (std::string_view rest = parent.content;;) {
+    while (const std::optional<Block> value = next_value(rest)) {
+      rest = after(rest, children.emplace_back(*value));
     }
-    const Block& child = children.emplace_back(cut_block(document, *tag, scanner));
-    if (!child.closed && ++unclosed > max_depth) fail_too_deep(document, child.whole);
-    scanner = Scanner({end_of(child.whole), end_of(parent.content)});
+    Scanner scanner(rest);
+    const std::optional<Tag> tag = scanner.next();
+    if (!tag) return children;
+    if (tag->kind != Tag::Kind::close) {
+      const Block& child = children.emplace_back(cut_block(document, *tag, scanner));
+      if (!child.closed && ++unclosed > max_depth) fail_too_deep(document, child.whole);
+      rest = after(rest, child);
+    } else if (tag->name == parent.name) {
+      document.fail(tag->whole, fmt::format("<{}> ends here, yet more follows", parent.name));
+    } else {
+      rest = scanner.rest();
+    }
   }
-  return children;
 }
 
 std::string decode_text(std::string_view raw) {
   constexpr std::size_t longest_entity = std::string_view("&quot;").size();
   raw = trim(raw);
+  if (!contains(raw, "&")) return std::string(raw);
   std::string text;
   for (std::size_t at = raw.find('&'); at != npos; at = raw.find('&')) {
     text += raw.substr(0, at);
@@ -248,12 +276,14 @@ std::string decode_text(std::string_view raw) {
   return text += raw;
 }
 
+bool needs_escaping(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return special_characters[c]; });
+}
+
 std::string escape(std::string_view text) {
-  const auto* const first = std::ranges::find_if(text, [](char c) {
-    return static_cast<unsigned char>(c) < ' ' || c == '&' || c == '<' || c == '>';
-  });
-  std::string escaped(text.begin(), first);
-  for (const char c : std::string_view(first, text.end())) {
+  if (!needs_escaping(text)) return std::string(text);
+  std::string escaped;
+  for (const char c : text) {
     if (c == '&') {
       escaped += "&amp;";
     } else if (c == '<') {

@@ -73,6 +73,7 @@ std::vector<Block> children_of(const Document& document, const Block& parent);
 /// other `&` left alone.
 std::string decode_text(std::string_view raw);
 
+bool needs_escaping(std::string_view text);
 /// Text made fit to stand between tags.
 std::string escape(std::string_view text);
 

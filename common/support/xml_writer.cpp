@@ -1,75 +1,84 @@
 #include "support/xml_writer.hpp"
 
-#include <fmt/format.h>
-#include <tinyxml2.h>
+#include <fmt/compile.h>
+
+#include <algorithm>
+#include <array>
 
 #include "support/xml_gate.hpp"
 
 namespace hostfit::xml {
+namespace {
 
-/// Adds raw output, which keys and signatures need and tinyxml2 keeps for subclasses.
-class Writer::Printer : public tinyxml2::XMLPrinter {
- public:
-  void raw(std::string_view text) {
-    if (!text.empty()) Write(&text.front(), text.size());
-  }
+using namespace std::string_view_literals;
 
-  /// A value inside another element, in one write: tinyxml2 would make a dozen.
-  bool nested_value(std::string_view name, std::string_view content) {
-    if (_stack.Empty()) return false;
-    SealElementIfJustOpened();
-    line_.assign(1, '\n').append(indent.size() * _stack.Size(), ' ');
-    line_.append("<").append(name).append(">").append(content).append("</").append(name).append(
-        ">");
-    raw(line_);
-    return true;
-  }
+constexpr std::size_t indent = 4;
+constexpr std::size_t usual_size = 8192;
+constexpr std::string_view end_of_tag = ">\n";
 
- protected:
-  void PrintSpace(int depth) override {  // NOLINT(readability-identifier-naming)
-    for (int level = 0; level < depth; ++level) raw(indent);
-  }
+}  // namespace
 
- private:
-  static constexpr std::string_view indent = "    ";
+Writer::Writer() { out_.reserve(usual_size); }
 
-  std::string line_;
-};
+// Growing the text once for each line, not for each piece, halves the cost of a reply.
+void Writer::add_line(const auto&... pieces) {
+  const std::size_t start = out_.size() + (indent * open_.size());
+  out_.resize(start + (pieces.size() + ...), ' ');
+  char* at = &out_[start];
+  ((at = std::ranges::copy(pieces, at).out), ...);
+  has_no_content_ = false;
+}
 
-Writer::Writer() : printer_(std::make_unique<Printer>()) {}
-Writer::~Writer() = default;
-
-void Writer::open(const char* name) { printer_->OpenElement(name); }
-void Writer::close() { printer_->CloseElement(); }
+void Writer::open(std::string_view name) {
+  add_line("<"sv, name, end_of_tag);
+  open_.push_back(name);
+  has_no_content_ = true;
+}
 
 // In single quotes, so that JSON stays readable.
-void Writer::attribute(const char* name, std::string_view value) {
+void Writer::attribute(std::string_view name, std::string_view value) {
   std::string quoted;
   for (const char c : escape(value)) quoted += c == '\'' ? "&apos;" : std::string(1, c);
-  printer_->raw(fmt::format(" {}='{}'", name, quoted));
+  out_.insert(out_.size() - end_of_tag.size(), fmt::format(" {}='{}'", name, quoted));
 }
 
-void Writer::verbatim(const char* name, std::string_view content) {
-  if (printer_->nested_value(name, content)) return;
-  open(name);
-  printer_->PushText("");
-  printer_->raw(content);
-  close();
+void Writer::close() {
+  const std::string_view name = open_.back();
+  open_.pop_back();
+  if (has_no_content_) {
+    out_.insert(out_.size() - end_of_tag.size(), "/");
+    has_no_content_ = false;
+  } else {
+    add_line("</"sv, name, end_of_tag);
+  }
 }
 
-void Writer::text(const char* name, std::string_view value) { verbatim(name, escape(value)); }
-void Writer::integer(const char* name, std::int64_t value) {
-  verbatim(name, fmt::to_string(value));
-}
-void Writer::real(const char* name, double value) { verbatim(name, fmt::to_string(value)); }
-
-void Writer::empty(const char* name) {
-  open(name);
-  close();
+void Writer::verbatim(std::string_view name, std::string_view content) {
+  add_line("<"sv, name, ">"sv, content, "</"sv, name, end_of_tag);
 }
 
-std::string Writer::str() const {
-  return {printer_->CStr(), static_cast<std::size_t>(printer_->CStrSize() - 1)};
+void Writer::lines(std::string_view name, std::string_view content) {
+  add_line("<"sv, name, end_of_tag, content, "</"sv, name, end_of_tag);
 }
+
+void Writer::text(std::string_view name, std::string_view value) {
+  if (needs_escaping(value)) {
+    verbatim(name, escape(value));
+  } else {
+    verbatim(name, value);
+  }
+}
+
+void Writer::integer(std::string_view name, std::int64_t value) {
+  const fmt::format_int digits(value);
+  verbatim(name, {digits.data(), digits.size()});
+}
+
+void Writer::real(std::string_view name, double value) {
+  std::array<char, 32> digits;
+  verbatim(name, {digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), value)});
+}
+
+void Writer::empty(std::string_view name) { add_line("<"sv, name, "/"sv, end_of_tag); }
 
 }  // namespace hostfit::xml

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace hostfit::xml {
 
@@ -12,28 +12,29 @@ namespace hostfit::xml {
 class Writer {
  public:
   Writer();
-  Writer(const Writer&) = delete;
-  Writer& operator=(const Writer&) = delete;
-  ~Writer();
 
-  void open(const char* name);
-  void attribute(const char* name, std::string_view value);
+  void open(std::string_view name);
+  void attribute(std::string_view name, std::string_view value);
   void close();
 
-  void text(const char* name, std::string_view value);
-  void integer(const char* name, std::int64_t value);
-  void real(const char* name, double value);
+  void text(std::string_view name, std::string_view value);
+  void integer(std::string_view name, std::int64_t value);
+  void real(std::string_view name, double value);
   /// `<name/>`.
-  void empty(const char* name);
+  void empty(std::string_view name);
   /// An element whose content is written as it is.
-  void verbatim(const char* name, std::string_view content);
+  void verbatim(std::string_view name, std::string_view content);
+  /// The same, with the content starting on a line of its own.
+  void lines(std::string_view name, std::string_view content);
 
-  [[nodiscard]] std::string str() const;
+  [[nodiscard]] const std::string& str() const { return out_; }
 
  private:
-  class Printer;
+  void add_line(const auto&... pieces);
 
-  std::unique_ptr<Printer> printer_;
+  std::string out_;
+  std::vector<std::string_view> open_;
+  bool has_no_content_ = false;  ///< The last line opens an element.
 };
 
 }  // namespace hostfit::xml

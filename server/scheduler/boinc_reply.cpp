@@ -68,9 +68,9 @@ class ReplyWriter {
       const auto change = std::ranges::find_if(
           changes, [&](const KeyChange& from) { return from.old_key.is_written_in(held); });
       if (change == changes.end()) return false;
-      xml_.verbatim("code_sign_key_signature", '\n' + change->signature);
+      xml_.lines("code_sign_key_signature", change->signature);
     }
-    xml_.verbatim("code_sign_key", '\n' + key->text());
+    xml_.lines("code_sign_key", key->text());
     return true;
   }
 
@@ -94,7 +94,7 @@ class ReplyWriter {
     result(assignment, terms);
   }
 
-  [[nodiscard]] std::string str() const { return xml_.str(); }
+  [[nodiscard]] const std::string& str() const { return xml_.str(); }
 
  private:
   void file_info(const AppFile& file) {
@@ -106,7 +106,7 @@ class ReplyWriter {
     xml_.text("url", std::string(settings_.project_url) + download.url);
     if (file.executable) xml_.empty("executable");
     if (!download.boinc_signature.empty()) {
-      xml_.verbatim("file_signature", '\n' + download.boinc_signature);
+      xml_.lines("file_signature", download.boinc_signature);
     }
     xml_.integer("nbytes", static_cast<std::int64_t>(download.file->stamp.size));
     xml_.close();
@@ -230,7 +230,7 @@ std::string write_boinc_reply(const Snapshot& snapshot, const SchedulerRequest& 
     messages += message_element(
         {"The project's signing key has changed; remove the project and add it again", true});
   }
-  return fmt::format("<scheduler_reply>\n{}{}</scheduler_reply>\n", writer.str(), messages);
+  return "<scheduler_reply>\n" + writer.str() + messages + "</scheduler_reply>\n";
 }
 
 std::string write_boinc_refusal(std::string_view message, std::chrono::seconds delay,
