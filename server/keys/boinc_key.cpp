@@ -125,7 +125,7 @@ BoincPublicKey BoincPublicKey::read(std::string_view text, std::string_view file
 }
 
 bool BoincPublicKey::is_written_in(std::string_view text) const {
-  return text == trim(text_) || split_words(text) == split_words(text_);
+  return text == trim(text_) || (!text.empty() && split_words(text) == split_words(text_));
 }
 
 // With no digest set, OpenSSL pads the 32 digits as they are, which is what BOINC signs.

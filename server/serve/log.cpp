@@ -18,6 +18,7 @@ namespace hostfit::server {
 namespace {
 
 constexpr std::size_t max_text_bytes = 1000;
+constexpr std::size_t usual_line_bytes = 256;
 /// By `LogLevel`.
 constexpr std::array spdlog_levels{spdlog::level::info, spdlog::level::warn, spdlog::level::err};
 
@@ -52,18 +53,23 @@ void set_log_level(std::string_view name) {
   logger().set_level(spdlog::level::from_str(std::string(name)));
 }
 
-LogEvent::LogEvent(LogLevel level, std::string_view event) : level_(level) { with("event", event); }
+LogEvent::LogEvent(LogLevel level, std::string_view event) : level_(level) {
+  members_.reserve(usual_line_bytes);
+  with("event", event);
+}
 
 LogEvent& LogEvent::with(std::string_view key, std::string_view text) {
-  if (text.empty()) return *this;
-  fmt::format_to(std::back_inserter(members_), ",\"{}\":{}", key,
-                 to_json_line(printable(text.substr(0, max_text_bytes))));
+  if (!text.empty()) add(key, to_json_line(printable(text.substr(0, max_text_bytes))));
   return *this;
 }
 
 LogEvent& LogEvent::with(std::string_view key, std::int64_t number) {
-  fmt::format_to(std::back_inserter(members_), ",\"{}\":{}", key, number);
+  add(key, std::to_string(number));
   return *this;
+}
+
+void LogEvent::add(std::string_view key, std::string_view json) {
+  members_.append(",\"").append(key).append("\":").append(json);
 }
 
 void LogEvent::write() const {

@@ -22,6 +22,8 @@ class LogEvent {
   void write() const;
 
  private:
+  void add(std::string_view key, std::string_view json);
+
   LogLevel level_;
   std::string members_;
 };

@@ -45,8 +45,10 @@ std::string random_hex(std::size_t count) {
 }
 
 std::string sha256_hex(std::string_view bytes) {
+  // Looking the method up costs more than hashing a key does.
+  static const EVP_MD* const method = EVP_MD_fetch(nullptr, "SHA256", nullptr);
   std::string digest(digest_bytes, '\0');
-  require(EVP_Digest(bytes.data(), bytes.size(), raw(digest), nullptr, EVP_sha256(), nullptr) == 1);
+  require(EVP_Digest(bytes.data(), bytes.size(), raw(digest), nullptr, method, nullptr) == 1);
   return to_hex(digest);
 }
 
