@@ -95,6 +95,7 @@ void Connections::close(Connection& connection) {
   }
   const int socket = connection.socket;
   if (connection.refused && draining_.size() < max_departing) {
+    shutdown(socket, SHUT_WR);
     draining_.push_back(
         {Descriptor(fcntl(socket, F_DUPFD_CLOEXEC, 0)), Clock::now() + time_to_depart});
   }

@@ -23,6 +23,8 @@ struct Limits {
   bool exempt_loopback = true;    ///< From the two limits that go by address.
   std::vector<Network> trusted_proxies;
   int host_threads = 8;  ///< How many requests from hosts are worked on at once.
+  /// How many waiting requests from hosts a thread takes, and answers together.
+  std::size_t host_batch = 1;
   /// Paths below it cost nothing of the rate, since one page load fetches many of them.
   std::string unmetered_folder;
 };

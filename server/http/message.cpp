@@ -23,10 +23,6 @@ std::optional<std::string_view> Request::parameter(std::string_view name) const 
   return std::nullopt;
 }
 
-Response text_response(int status, std::string text) {
-  return {status, "text/plain; charset=utf-8", std::move(text)};
-}
-
 Response html_response(int status, std::string html) {
   return {status, "text/html; charset=utf-8", std::move(html)};
 }

@@ -43,7 +43,6 @@ struct Response {
   std::optional<FilePart> file;  ///< Sent in place of `body`.
 };
 
-Response text_response(int status, std::string text);
 Response html_response(int status, std::string html);
 Response json_response(int status, std::string json);
 Response xml_response(int status, std::string xml);

@@ -21,6 +21,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using Phase = Connection::Phase;
+using Links = std::span<MHD_Connection* const>;
 
 constexpr int page_threads = 4;
 constexpr int status_threads = 2;
@@ -89,19 +90,21 @@ class Server::Loop {
         handler_(handler),
         tick_(limits.deadline_check_interval),
         connections_(limits) {
-    daemon_ =
-        MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, on_accept, this, on_request,
-                         this, MHD_OPTION_LISTEN_SOCKET, listener_.socket.get(),  //
-                         MHD_OPTION_CONNECTION_LIMIT, unsigned{INT_MAX},          //
-                         MHD_OPTION_CONNECTION_TIMEOUT, stalled_reader_seconds,   //
-                         MHD_OPTION_NOTIFY_CONNECTION, on_connection, this,       //
-                         MHD_OPTION_NOTIFY_COMPLETED, on_completed, this,         //
-                         MHD_OPTION_END);
+    // Turbo reads before it polls, and leaves out a shutdown before each close.
+    daemon_ = MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_TURBO | MHD_ALLOW_SUSPEND_RESUME, 0,
+                               on_accept, this, on_request, this, MHD_OPTION_LISTEN_SOCKET,
+                               listener_.socket.get(),                                 //
+                               MHD_OPTION_CONNECTION_LIMIT, unsigned{INT_MAX},         //
+                               MHD_OPTION_CONNECTION_TIMEOUT, stalled_reader_seconds,  //
+                               MHD_OPTION_NOTIFY_CONNECTION, on_connection, this,      //
+                               MHD_OPTION_NOTIFY_COMPLETED, on_completed, this,        //
+                               MHD_OPTION_END);
     if (daemon_ == nullptr) throw ServiceError("cannot start the HTTP server");
     // In the order of `Lane`.
-    for (const int count : {limits.host_threads, page_threads, status_threads}) {
-      lanes_.push_back(std::make_unique<Workers>(count));
-    }
+    const auto work = [this](Links links) { answer(links); };
+    lanes_.push_back(std::make_unique<Workers>(limits.host_threads, limits.host_batch, work));
+    lanes_.push_back(std::make_unique<Workers>(page_threads, 1, work));
+    lanes_.push_back(std::make_unique<Workers>(status_threads, 1, work));
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
   }
 
@@ -209,23 +212,31 @@ class Server::Loop {
     if (out_of_time_) return MHD_NO;
     const Lane lane = handler_.lane_of(connection.request);
     if (lane == Lane::immediate) {
-      connection.response = handler_.answer(connection.request);
+      const Exchange exchange{connection.request, connection.response};
+      handler_.answer({&exchange, 1});
       return respond(link, connection);
     }
     connection.phase = Phase::working;
     connection.deadline = Clock::now() + longest_wait_for_a_thread;
     MHD_suspend_connection(link);
-    lanes_[static_cast<std::size_t>(lane)]->add([this, link] { work(link); });
+    lanes_[static_cast<std::size_t>(lane)]->add(link);
     return MHD_YES;
   }
 
-  void work(MHD_Connection* link) {
-    Connection& connection = connection_of(link);
-    const bool too_late = out_of_time_ || Clock::now() > connection.deadline;
-    connection.response =
-        too_late ? handler_.refuse(connection.request, {"busy", 503, "the server is busy", 60s})
-                 : handler_.answer(connection.request);
-    MHD_resume_connection(link);
+  /// On a worker's thread.
+  void answer(Links links) {
+    std::vector<Exchange> in_time;
+    for (MHD_Connection* link : links) {
+      Connection& connection = connection_of(link);
+      if (out_of_time_ || Clock::now() > connection.deadline) {
+        connection.response =
+            handler_.refuse(connection.request, {"busy", 503, "the server is busy", 60s});
+      } else {
+        in_time.push_back({connection.request, connection.response});
+      }
+    }
+    handler_.answer(in_time);
+    for (MHD_Connection* link : links) MHD_resume_connection(link);
     wake();
   }
 

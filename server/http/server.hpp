@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "http/limits.hpp"
 #include "http/listener.hpp"
@@ -16,13 +17,19 @@ enum class Lane {
   immediate,  ///< On the thread that moves all bytes, so only for answers that never wait.
 };
 
+struct Exchange {
+  const Request& request;
+  Response& response;
+};
+
 /// Called from several threads at once. It must not throw.
 class Handler {
  public:
   virtual ~Handler() = default;
 
   [[nodiscard]] virtual Lane lane_of(const Request& request) const = 0;
-  virtual Response answer(const Request& request) = 0;
+  /// Sets each response. More than one come only from the hosts' lane: see `Limits::host_batch`.
+  virtual void answer(std::span<const Exchange> exchanges) = 0;
   /// `request` holds as much as had arrived.
   virtual Response refuse(const Request& request, const Refusal& refusal) = 0;
 };

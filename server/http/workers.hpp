@@ -1,31 +1,41 @@
 #pragma once
 
 #include <condition_variable>
+#include <cstddef>
 #include <deque>
 #include <functional>
 #include <mutex>
+#include <span>
 #include <thread>
 #include <vector>
 
+struct MHD_Connection;
+
 namespace hostfit::server::http {
 
-/// Threads that run jobs in the order given.
+/// Threads that work on connections in the order given.
 class Workers {
  public:
-  explicit Workers(int count);
+  using Work = std::function<void(std::span<MHD_Connection* const>)>;
+
+  /// A free thread takes all that wait, up to `batch`.
+  Workers(int count, std::size_t batch, Work work);
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
-  /// Runs the jobs that are still waiting.
+  /// Works on those that are still waiting.
   ~Workers();
 
-  void add(std::function<void()> job);
+  void add(MHD_Connection* link);
 
  private:
-  void work();
+  /// Empty when it is time to end.
+  std::vector<MHD_Connection*> take();
 
+  const std::size_t batch_;
+  const Work work_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<std::function<void()>> jobs_;
+  std::deque<MHD_Connection*> waiting_;
   bool ending_ = false;
   std::vector<std::jthread> threads_;  ///< Last, so that they end before the rest does.
 };

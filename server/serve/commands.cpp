@@ -20,6 +20,7 @@ using namespace std::chrono_literals;
 
 constexpr timespec look_for_edits_every{.tv_nsec = 500'000'000};
 constexpr http::Clock::duration expire_every = 1h;
+constexpr std::size_t requests_per_commit = 32;
 
 /// Where the store is: `--db`, else the project's folder, else a folder that ends with the object.
 class StoreLocation {
@@ -117,8 +118,11 @@ cli::ExitStatus serve(const ServeOptions& options) {
   const sigset_t signals = block_signals();
   const StoreLocation location(options);
   Store store(location.text(), Store::Mode::create);
-  // SQLite takes one writer at a time, so further threads would only wake each other.
-  if (!sql::is_database_url(location.text())) limits.host_threads = 1;
+  if (!sql::is_database_url(location.text())) {
+    // SQLite takes one writer at a time, so further threads would only wake each other.
+    limits.host_threads = 1;
+    limits.host_batch = requests_per_commit;
+  }
   Service service(project, store, policy, std::move(public_url));
   {
     const http::Server server(std::move(listener), limits, service);

@@ -22,9 +22,7 @@ std::string_view before_any_quote(std::string_view message) {
   return trim(message.substr(0, message.find_first_of("\"'")));
 }
 
-void log_request(LogLevel level, const Route& route, const Call& call, int status,
-                 http::Clock::duration took) {
-  const Summary& summary = call.summary;
+void log_outcomes(const Summary& summary) {
   for (const TrialRecord& trial : summary.recorded) {
     const VersionKey& version = trial.version;
     LogEvent(LogLevel::info, "trial_outcome")
@@ -36,23 +34,48 @@ void log_request(LogLevel level, const Route& route, const Call& call, int statu
         .with("exit_status", trial.outcome.exit_status)
         .write();
   }
-  // Never the query or a header: they hold passwords' hashes and the admin token.
-  LogEvent event(level, "request");
-  event.with("route", route.name)
-      .with("method", call.request.method)
-      .with("path", call.request.path)
-      .with("status", status)
-      .with("microseconds", took / 1us)
-      .with("client", call.request.address)
-      .with("problem", summary.problem);
-  if (summary.host_id != 0) {
-    event.with("host", summary.host_id)
-        .with("trials_sent", static_cast<std::int64_t>(summary.trials_sent));
-  }
-  event.write();
 }
 
 }  // namespace
+
+/// What a request comes to. Nobody hears of it until the store has kept what it wrote.
+struct Service::Answer {
+  const Route& route;
+  http::Response response;
+  Summary summary;
+  LogLevel level = LogLevel::info;
+  bool store_failed = false;
+
+  void refuse(const http::Refusal& refusal, LogLevel gravity, std::string_view problem) {
+    response = refusal_response(route, refusal);
+    summary = {.problem = std::string(problem)};
+    level = gravity;
+  }
+
+  void back_off(const ServiceError& error) {
+    refuse({{}, 503, "the project's database is unavailable", store_back_off}, LogLevel::error,
+           error.what());
+    store_failed = true;
+  }
+
+  // Never the query or a header: they hold passwords' hashes and the admin token.
+  void log(const http::Request& request, http::Clock::duration took) const {
+    log_outcomes(summary);
+    LogEvent event(level, "request");
+    event.with("route", route.name)
+        .with("method", request.method)
+        .with("path", request.path)
+        .with("status", response.status)
+        .with("microseconds", took / 1us)
+        .with("client", request.address)
+        .with("problem", summary.problem);
+    if (summary.host_id != 0) {
+      event.with("host", summary.host_id)
+          .with("trials_sent", static_cast<std::int64_t>(summary.trials_sent));
+    }
+    event.write();
+  }
+};
 
 Service::Service(const LiveProject& project, Store& store, Policy policy, std::string public_url)
     : project_(project),
@@ -66,37 +89,58 @@ http::Lane Service::lane_of(const http::Request& request) const {
   return request.path == "/" ? http::Lane::hosts : find_route(request.path).lane;
 }
 
-http::Response Service::answer(const http::Request& request) {
+void Service::answer(std::span<const http::Exchange> exchanges) {
   const http::Clock::time_point start = http::Clock::now();
-  const Route& route = find_route(request.path);
   const std::shared_ptr<const Snapshot> snapshot = project_.snapshot();
-  Call call{request, *snapshot, store_, policy_,
-            public_url_.empty() ? request.origin + '/' : public_url_};
-  http::Response response;
-  LogLevel level = LogLevel::info;
+  std::vector<Answer> answers;
+  answers.reserve(exchanges.size());
+  const auto attempt_all = [&] {
+    answers.clear();
+    for (const auto& exchange : exchanges) answers.push_back(attempt(exchange.request, snapshot));
+  };
   try {
-    response = dispatch(route, call, snapshot);
-    if (call.summary.host_id != 0) store_suspect_until_ = http::Clock::time_point{};
-  } catch (const InputError& error) {
-    call.summary.problem = before_any_quote(error.what());
-    response = refusal_response(route, {.status = 400, .message = error.what()});
+    exchanges.size() > 1 ? store_.commit_together(attempt_all) : attempt_all();
   } catch (const ServiceError& error) {
-    level = LogLevel::error;
-    call.summary.problem = error.what();
-    metrics_.count_store_failure();
-    if (route.lane == http::Lane::hosts)
-      store_suspect_until_ = http::Clock::now() + store_suspicion;
-    response =
-        refusal_response(route, {{}, 503, "the project's database is unavailable", store_back_off});
-  } catch (const std::exception& error) {
-    level = LogLevel::error;
-    call.summary.problem = error.what();
-    response = refusal_response(route, {.status = 500, .message = "the server failed"});
+    for (Answer& answer : answers) {
+      // The master page needs no store.
+      if (answer.route.lane == http::Lane::hosts) answer.back_off(error);
+    }
+  } catch (const std::exception&) {
+    // One request's own fault undid them all. Apart, it harms only itself.
+    attempt_all();
   }
   const http::Clock::duration took = http::Clock::now() - start;
-  metrics_.count_request(route.name, response.status, took, call.summary);
-  log_request(level, route, call, response.status, took);
-  return response;
+  for (std::size_t at = 0; at < answers.size(); ++at) publish(answers[at], exchanges[at], took);
+}
+
+Service::Answer Service::attempt(const http::Request& request,
+                                 const std::shared_ptr<const Snapshot>& snapshot) {
+  Answer answer{find_route(request.path)};
+  Call call{request, *snapshot, store_, policy_,
+            public_url_.empty() ? request.origin + '/' : public_url_};
+  try {
+    answer.response = dispatch(answer.route, call, snapshot);
+    answer.summary = std::move(call.summary);
+  } catch (const InputError& error) {
+    answer.refuse({.status = 400, .message = error.what()}, LogLevel::info,
+                  before_any_quote(error.what()));
+  } catch (const ServiceError& error) {
+    answer.back_off(error);
+  } catch (const std::exception& error) {
+    answer.refuse({.status = 500, .message = "the server failed"}, LogLevel::error, error.what());
+  }
+  return answer;
+}
+
+void Service::publish(Answer& answer, const http::Exchange& exchange, http::Clock::duration took) {
+  if (answer.summary.host_id != 0) store_suspect_until_ = http::Clock::time_point{};
+  if (answer.store_failed) metrics_.count_store_failure();
+  if (answer.store_failed && answer.route.lane == http::Lane::hosts) {
+    store_suspect_until_ = http::Clock::now() + store_suspicion;
+  }
+  metrics_.count_request(answer.route.name, answer.response.status, took, answer.summary);
+  answer.log(exchange.request, took);
+  exchange.response = std::move(answer.response);
 }
 
 http::Response Service::refuse(const http::Request& request, const http::Refusal& refusal) {

@@ -20,10 +20,14 @@ class Service : public http::Handler {
   Service(const LiveProject& project, Store& store, Policy policy, std::string public_url);
 
   [[nodiscard]] http::Lane lane_of(const http::Request& request) const override;
-  http::Response answer(const http::Request& request) override;
+  void answer(std::span<const http::Exchange> exchanges) override;
   http::Response refuse(const http::Request& request, const http::Refusal& refusal) override;
 
  private:
+  struct Answer;
+
+  Answer attempt(const http::Request& request, const std::shared_ptr<const Snapshot>& snapshot);
+  void publish(Answer& answer, const http::Exchange& exchange, http::Clock::duration took);
   http::Response dispatch(const Route& route, Call& call,
                           const std::shared_ptr<const Snapshot>& snapshot);
   /// Nothing when the store cannot be read, or a host could not be saved just now.

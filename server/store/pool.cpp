@@ -1,5 +1,9 @@
 #include "store/pool.hpp"
 
+#include <algorithm>
+#include <exception>
+#include <utility>
+
 #include "store/mariadb.hpp"
 #include "store/sqlite.hpp"
 #include "support/text.hpp"
@@ -19,6 +23,63 @@ constexpr auto long_patience = 600s;
 constexpr auto rest = 2s;
 
 }  // namespace
+
+/// The transaction that one thread's writes share while it exists.
+class Pool::Group {
+ public:
+  explicit Group(Pool& pool) : pool_(pool), outer_(std::exchange(of_this_thread, this)) {}
+  Group(const Group&) = delete;
+  Group& operator=(const Group&) = delete;
+  ~Group() {
+    of_this_thread = outer_;
+    if (connection_ && connection_->roll_back())
+      pool_.give_back(Lane::writer, std::move(connection_));
+  }
+
+  static Group* on(const Pool& pool) {
+    return of_this_thread != nullptr && &of_this_thread->pool_ == &pool ? of_this_thread : nullptr;
+  }
+
+  void write(const Work& work, Access access) {
+    // SQLite cannot make an open transaction durable.
+    if (access > access_) commit();
+    unless_failed([&] {
+      if (!turn_) turn_ = pool_.wait_for_turn();
+      access_ = std::max(access_, access);
+      if (!connection_) connection_ = pool_.begin(Lane::writer, access_);
+      work(*connection_);
+    });
+  }
+
+  void commit() {
+    unless_failed([&] {
+      if (!connection_) return;
+      connection_->commit();
+      pool_.give_back(Lane::writer, std::move(connection_));
+    });
+  }
+
+ private:
+  void unless_failed(const auto& step) {
+    try {
+      if (!failure_) step();
+    } catch (const ServiceError& error) {
+      failure_ = std::make_exception_ptr(ServiceError(pool_.name_ + ": " + error.what()));
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+  static inline thread_local Group* of_this_thread = nullptr;
+
+  Pool& pool_;
+  Group* outer_;
+  std::unique_lock<std::timed_mutex> turn_;
+  std::unique_ptr<Connection> connection_;  ///< Set while a transaction is open.
+  Access access_ = Access::write;
+  std::exception_ptr failure_;
+};
 
 Pool::Pool(const std::string& location, Work check) : check_(std::move(check)) {
   if (trim(location).empty()) throw InputError("the name of the database is empty");
@@ -53,13 +114,29 @@ void Pool::open(bool may_create, const Work& work) {
 }
 
 void Pool::write(const Work& work, Access access) {
-  // SQLite takes one writer at a time. Queueing here spares our threads its polling, and keeps
-  // them on one connection, whose cache then stays valid.
-  std::unique_lock turn(sole_writer_, std::defer_lock);
-  if (!url_ && !turn.try_lock_until(std::chrono::system_clock::now() + writer_wait)) {
-    throw ServiceError(name_ + ": the database is busy");
+  if (url_) {
+    transact(Lane::quick, access, work);
+  } else if (Group* const shared = Group::on(*this)) {
+    shared->write(work, access);
+  } else {
+    Group alone(*this);
+    alone.write(work, access);
+    alone.commit();
   }
-  transact(url_ ? Lane::quick : Lane::writer, access, work);
+}
+
+void Pool::group(const std::function<void()>& steps) {
+  Group shared(*this);
+  steps();
+  shared.commit();
+}
+
+// SQLite takes one writer at a time. Queueing here spares our threads its polling, and keeps them
+// on one connection, whose cache then stays valid.
+std::unique_lock<std::timed_mutex> Pool::wait_for_turn() {
+  std::unique_lock turn(sole_writer_, std::chrono::system_clock::now() + writer_wait);
+  if (!turn) throw ServiceError("the database is busy");
+  return turn;
 }
 
 std::unique_ptr<Connection> Pool::connect(Lane lane, bool may_create) const {

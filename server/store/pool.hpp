@@ -34,10 +34,13 @@ class Pool {
   void survey(const Work& work) { transact(Lane::patient, Access::read, work); }
   /// `work` is run again when it loses a race.
   void write(const Work& work, Access access = Access::write);
+  /// See `Store::commit_together`.
+  void group(const std::function<void()>& steps);
 
  private:
   enum class Lane { quick, patient, writer };
   using Clock = std::chrono::steady_clock;
+  class Group;
 
   [[nodiscard]] std::unique_ptr<Connection> connect(Lane lane, bool may_create) const;
   std::unique_ptr<Connection> reconnect(Lane lane);
@@ -45,6 +48,7 @@ class Pool {
   void give_back(Lane lane, std::unique_ptr<Connection> connection);
   std::unique_ptr<Connection> begin(Lane lane, Access access);
   void attempt(Lane lane, Access access, const Work& work);
+  std::unique_lock<std::timed_mutex> wait_for_turn();
   void transact(Lane lane, Access access, const Work& work);
 
   std::optional<MariadbUrl> url_;

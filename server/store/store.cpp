@@ -32,6 +32,8 @@ Store::~Store() = default;
 
 const std::string& Store::name() const { return pool_->name(); }
 
+void Store::commit_together(const std::function<void()>& steps) { pool_->group(steps); }
+
 std::string Store::account_of_key(std::string_view key) { return hash_of({"account key", key}); }
 
 std::optional<std::string> Store::account_of_email(std::string_view email) const {

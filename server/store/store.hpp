@@ -117,11 +117,16 @@ class Store {
   /// The location without its password.
   [[nodiscard]] const std::string& name() const;
 
-  /// One request, in one transaction: finds or makes the caller's host, saves its report, records
+  /// One request, whole or not at all: finds or makes the caller's host, saves its report, records
   /// the outcomes of its pending trials (any others are ignored), and saves what `decide` returns.
   /// `decide` must be quick and not use the store. It is called again after a lost race.
   Visit check_in(const Caller& caller, const Host& host, std::span<const ReportedOutcome> outcomes,
                  const std::function<Decision(const Visit&)>& decide);
+
+  /// With SQLite, all that this thread writes during `steps` shares one commit, at their end.
+  /// If a write or the commit fails, so do all later writes, and this throws that first failure:
+  /// none of them may then be acknowledged. With MariaDB, each write commits as usual.
+  void commit_together(const std::function<void()>& steps);
 
   /// False when `email` is already registered with another key. Both are kept as hashes.
   bool register_account(std::string_view email, std::string_view key);

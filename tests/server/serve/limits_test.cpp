@@ -43,9 +43,9 @@ TEST(HttpServer, NeitherAnAnswerNorShutdownWaitsForTheNextLookAtTheDeadlines) {
     [[nodiscard]] http::Lane lane_of(const http::Request& /*request*/) const override {
       return http::Lane::hosts;
     }
-    http::Response answer(const http::Request& /*request*/) override {
+    void answer(std::span<const http::Exchange> exchanges) override {
       std::this_thread::sleep_for(20ms);  // The server's loop goes to sleep meanwhile.
-      return http::json_response(200, "[]");
+      exchanges.front().response = http::json_response(200, "[]");
     }
     http::Response refuse(const http::Request& /*request*/, const http::Refusal& why) override {
       return http::error_response(why.status, why.message);

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,24 +26,6 @@ constexpr Store::Mode existing = Store::Mode::existing;
 void with_connection(const std::string& location, const sql::Pool::Work& work) {
   sql::Pool(location, {}).open(true, work);
 }
-
-/// Until it is destroyed, this process can make no file larger.
-class FileSizeLimit {
- public:
-  explicit FileSizeLimit(rlim_t bytes) {
-    getrlimit(RLIMIT_FSIZE, &before_);
-    const rlimit limit{bytes, before_.rlim_max};
-    setrlimit(RLIMIT_FSIZE, &limit);
-  }
-  ~FileSizeLimit() {
-    setrlimit(RLIMIT_FSIZE, &before_);
-    std::signal(SIGXFSZ, handler_);
-  }
-
- private:
-  rlimit before_{};
-  sighandler_t handler_ = std::signal(SIGXFSZ, SIG_IGN);
-};
 
 /// Adds large hosts until the store fails, and returns how many it took.
 int fill(Store& store) {

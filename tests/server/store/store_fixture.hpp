@@ -1,7 +1,9 @@
 #pragma once
 
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
+#include <csignal>
 #include <string>
 
 #include "harness/files.hpp"
@@ -34,6 +36,24 @@ inline server::Visit check_in(server::Store& store, const server::Caller& caller
                               const Host& host = host_with("Ryzen 5")) {
   return store.check_in(caller, host, outcomes, [&](const server::Visit&) { return decision; });
 }
+
+/// Until it is destroyed, this process can make no file larger.
+class FileSizeLimit {
+ public:
+  explicit FileSizeLimit(rlim_t bytes) {
+    getrlimit(RLIMIT_FSIZE, &before_);
+    const rlimit limit{bytes, before_.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &limit);
+  }
+  ~FileSizeLimit() {
+    setrlimit(RLIMIT_FSIZE, &before_);
+    std::signal(SIGXFSZ, handler_);
+  }
+
+ private:
+  rlimit before_{};
+  sighandler_t handler_ = std::signal(SIGXFSZ, SIG_IGN);
+};
 
 /// Gives each test a new database, of the kind that its parameter names.
 class EachBackEnd : public testing::TestWithParam<std::string_view> {
