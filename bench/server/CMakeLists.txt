@@ -1,4 +1,4 @@
 find_package(tinyxml2 REQUIRED)
 
-hostfit_benchmark(server-speed SOURCES speed.cpp
-                  LIBRARIES hostfit_server hostfit_test_serving tinyxml2::tinyxml2)
+hostfit_benchmark(server-speed SOURCES in_process.cpp load.cpp yardstick.cpp
+                  LIBRARIES hostfit_test_mariadb hostfit_test_serving tinyxml2::tinyxml2)
