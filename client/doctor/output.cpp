@@ -8,6 +8,7 @@
 #include "doctor/diagnosis.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
+#include "support/wording.hpp"
 
 namespace hostfit::client {
 namespace {
@@ -61,7 +62,7 @@ std::string findings_as_text(const Host& host, const std::vector<Finding>& findi
 
   const auto problems = std::ranges::count_if(findings, is_problem);
   if (problems == 0) return text + "No problems found.\n";
-  return fmt::format("{}{} problem{} found.\n", text, problems, problems == 1 ? "" : "s");
+  return fmt::format("{}{} found.\n", text, counted(problems, "problem"));
 }
 
 std::string findings_as_json(const std::vector<Finding>& findings) {

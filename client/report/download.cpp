@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/progress_bar.hpp"
 #include "hostfit/common/errors.hpp"
 #include "report/crypto.hpp"
 #include "report/notices.hpp"
@@ -38,9 +39,15 @@ void require_room(const fs::path& folder, const report::OfferedFile& file, std::
 /// Whether the completed draft is right. A wrong one is removed.
 bool complete(const HttpSettings& settings, const std::string& url, const report::OfferedFile& file,
               const fs::path& draft) {
-  ProgressBar bar(file.name, file.size);
+  cli::ProgressBar bar(file.name, terminal_columns().value_or(0));
+  const auto show = [&](std::uint64_t have) {
+    const Bytes done{static_cast<double>(have)};
+    const Bytes whole{static_cast<double>(file.size)};
+    bar.show(have < file.size ? done / whole : 1,
+             fmt::format("{:>10} of {}", to_string(done), to_string(whole)));
+  };
   try {
-    fetch_rest(settings, url, draft, file.size, [&](std::uint64_t have) { bar.show(have); });
+    fetch_rest(settings, url, draft, file.size, show);
   } catch (const ServiceError&) {
     if (fs::is_empty(draft)) fs::remove(draft);
     throw;

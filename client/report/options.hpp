@@ -9,7 +9,7 @@
 namespace hostfit::client {
 
 inline constexpr const char* report_summary =
-    "Reports this machine to a project, shows its choice, and fetches the chosen files.";
+    "Report this machine to a project, show its choice, and fetch the chosen files";
 
 struct ReportOptions {
   std::string url;

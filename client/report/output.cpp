@@ -7,6 +7,7 @@
 
 #include "report/trial_timing.hpp"
 #include "support/text.hpp"
+#include "support/wording.hpp"
 
 namespace hostfit::client {
 namespace {
@@ -25,8 +26,9 @@ std::string resource_label(const std::string& resource) {
   return printable(resource);
 }
 
-std::string counted(double number, std::string_view unit) {
-  return fmt::format("{:.4g} {}{}", number, unit, number > 1 ? "s" : "");
+/// "1 GPU", "0.931 CPUs".
+std::string share_of(double number, std::string_view unit) {
+  return fmt::format("{:.3g} {}{}", number, unit, number == 1 ? "" : "s");
 }
 
 /// Empty when there is nothing to say.
@@ -44,8 +46,8 @@ std::string device_text(const report::Offer& offer) {
 }
 
 std::string usage_text(const report::Offer& offer) {
-  std::string text = counted(offer.avg_ncpus, "CPU");
-  if (offer.gpu_usage > 0) text = counted(offer.gpu_usage, "GPU") + ", " + text;
+  std::string text = share_of(offer.avg_ncpus, "CPU");
+  if (offer.gpu_usage > 0) text = share_of(offer.gpu_usage, "GPU") + ", " + text;
   if (offer.gpu_ram > Bytes{}) text += ", " + to_string(offer.gpu_ram) + " of GPU memory";
   if (offer.mem_usage > Bytes{}) text += ", " + to_string(offer.mem_usage) + " of memory";
   return text;

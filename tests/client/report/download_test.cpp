@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "client/report/mock_project.hpp"
-#include "report/notices.hpp"
 
 namespace hostfit::test {
 namespace {
@@ -178,14 +177,6 @@ TEST_F(Download, ProgressBarIsDrawnOnATerminalOnly) {
   const std::string line = fmt::format("'{}'", fmt::join(command(server.url(), {}), "' '"));
   EXPECT_THAT(run_client({"script", "-qec", line, "/dev/null"}).out,
               HasSubstr("app [####################] 100%"));
-}
-
-TEST(ProgressLine, ShowsTheShareAndFitsTheTerminal) {
-  EXPECT_EQ(client::progress_line("app", 1024, 4096, 80),
-            "app [#####...............]  25%      1 KiB of 4 KiB");
-  for (const std::size_t columns : {0, 10, 50, 79}) {
-    EXPECT_EQ(client::progress_line(std::string(200, 'n'), 0, 0, columns).size(), columns);
-  }
 }
 
 }  // namespace
