@@ -21,20 +21,23 @@ void declare_refresh(cli::Command command, DetectOptions& options) {
 struct DetectCommand {
   DetectOptions detection;
   std::string format = "text";
+  bool json = false;
 };
 
 void declare_detect(cli::Command command, DetectCommand& options) {
   command.option("--format", options.format, "XML is BOINC's <host_info>")
       .one_of({"text", "xml", "json"});
+  command.flag("--json", options.json, "The same as --format json");
   declare_detect_options(command, options.detection);
   declare_refresh(command, options.detection);
 }
 
 cli::ExitStatus run_detect(const DetectCommand& options) {
   const Detection detection = detect(options.detection);
-  const std::string text = options.format == "xml"    ? write_host_xml(detection.host)
-                           : options.format == "json" ? write_host_json(detection.host)
-                                                      : write_host_text(detection);
+  const std::string format = options.json ? "json" : options.format;
+  const std::string text = format == "xml"    ? write_host_xml(detection.host)
+                           : format == "json" ? write_host_json(detection.host)
+                                              : write_host_text(detection);
   fmt::print("{}\n", trim(text));
   return cli::ExitStatus::done;
 }
