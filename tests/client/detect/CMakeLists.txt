@@ -5,13 +5,22 @@ target_include_directories(hostfit_fake_driver PRIVATE ${PROJECT_SOURCE_DIR}/cli
 target_link_libraries(hostfit_fake_driver PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(hostfit_fake_driver PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
-hostfit_library(hostfit_test_machine fake_machine.cpp)
-target_link_libraries(hostfit_test_machine PUBLIC hostfit_test_support)
+add_library(hostfit_test_any_machine OBJECT fake_machine.cpp)
+target_link_libraries(hostfit_test_any_machine PUBLIC hostfit_test_support)
+hostfit_sanitize(hostfit_test_any_machine)
+
+hostfit_library(hostfit_test_machine linux/fake_machine.cpp)
+target_link_libraries(hostfit_test_machine PUBLIC hostfit_test_any_machine)
 target_compile_definitions(hostfit_test_machine PRIVATE
                            HOSTFIT_FAKE_DRIVER="$<TARGET_FILE:hostfit_fake_driver>")
 add_dependencies(hostfit_test_machine hostfit_fake_driver hostfit)
 
+# These hold on every system, and run against the Windows client too.
+add_library(hostfit_machine_tests OBJECT choices_test.cpp machines_test.cpp proof_test.cpp)
+target_link_libraries(hostfit_machine_tests PUBLIC hostfit::plan_classes hostfit_test_support)
+target_precompile_headers(hostfit_machine_tests REUSE_FROM hostfit_test_support)
+hostfit_sanitize(hostfit_machine_tests)
+
 hostfit_test(detect_tests
-  SOURCES capture_test.cpp child_test.cpp choices_test.cpp faults_test.cpp hardware_test.cpp
-          machines_test.cpp real_drivers_test.cpp
-  LIBRARIES hostfit::plan_classes hostfit_client hostfit_test_machine)
+  SOURCES capture_test.cpp child_test.cpp faults_test.cpp hardware_test.cpp real_drivers_test.cpp
+  LIBRARIES hostfit_client hostfit_machine_tests hostfit_test_machine)

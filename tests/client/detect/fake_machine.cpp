@@ -13,17 +13,6 @@ namespace hostfit::test {
 
 namespace fs = std::filesystem;
 
-FakeMachine::FakeMachine() {
-  fs::create_directory(folder / "vendors");
-  fs::create_directory(folder / "tmp");
-  launch.environment = {{"OCL_ICD_VENDORS", folder / "vendors"},
-                        {"OCL_ICD_FILENAMES", ""},
-                        {"CUDA_VISIBLE_DEVICES", "-1"},
-                        {"LD_LIBRARY_PATH", folder / "lib"},
-                        {"TMPDIR", folder / "tmp"},
-                        {"XDG_CACHE_HOME", folder / "cache"}};
-}
-
 FakeMachine::FakeMachine(std::string_view name, const std::vector<std::string>& only)
     : FakeMachine() {
   constexpr std::string_view mark = "\ndriver: ";
@@ -39,26 +28,8 @@ FakeMachine::FakeMachine(std::string_view name, const std::vector<std::string>& 
   }
 }
 
-void FakeMachine::add_driver(const std::string& name, std::string_view script) const {
-  const auto install = [&](const std::string& library) {
-    folder.write(library + ".txt", script);
-    fs::copy_file(HOSTFIT_FAKE_DRIVER, library, fs::copy_options::skip_existing);
-  };
-  if (name == "cuda") {
-    install(folder / "lib/libcuda.so.1");
-    install(folder / "lib/libnvidia-ml.so.1");
-    return;
-  }
-  install(library_of(name));
-  add_icd(name, library_of(name) + '\n');
-}
-
 void FakeMachine::add_icd(const std::string& name, std::string_view text) const {
   folder.write("vendors/" + name + ".icd", text);
-}
-
-std::string FakeMachine::library_of(const std::string& name) const {
-  return folder / ("lib/fake-" + name + ".so");
 }
 
 std::vector<std::string> FakeMachine::notes_of(const std::string& name,
@@ -69,16 +40,18 @@ std::vector<std::string> FakeMachine::notes_of(const std::string& name,
   return {lines.begin(), lines.end()};
 }
 
-Finished FakeMachine::hostfit(std::vector<std::string> arguments) const {
-  arguments.insert(arguments.begin(), program_path("hostfit"));
-  return run(std::move(arguments), launch);
-}
-
 Host FakeMachine::detect(std::vector<std::string> flags) const {
   flags.insert(flags.begin(), {"detect", "--format", "json"});
   const Finished finished = hostfit(std::move(flags));
   if (finished.status != 0) throw std::runtime_error(finished.err);
   return read_host(finished.out, "detect's output");
+}
+
+std::string two_gpus(std::string_view lines, std::string_view first_lines) {
+  return fmt::format(
+      "CL_PLATFORM_NAME = Acme\nCL_DEVICE_TYPE = 4\nCL_DEVICE_GLOBAL_MEM_SIZE = 1073741824\n{}\n"
+      "platform\ndevice\nCL_DEVICE_NAME = first\n{}\ndevice\nCL_DEVICE_NAME = second\n",
+      lines, first_lines);
 }
 
 const DriverReport& report_of(const Host& host, std::string_view driver_name) {

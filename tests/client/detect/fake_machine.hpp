@@ -9,7 +9,8 @@
 
 namespace hostfit::test {
 
-/// Drivers for the real ICD loader, with a cache folder of their own.
+/// Drivers for the real ICD loader, with a cache folder of their own. A test program that links
+/// ../windows/fake_machine.cpp in place of linux/ gets the Windows client under Wine instead.
 class FakeMachine {
  public:
   FakeMachine();
@@ -21,6 +22,7 @@ class FakeMachine {
   /// Writes `name`.icd, with exactly this text.
   void add_icd(const std::string& name, std::string_view text) const;
   [[nodiscard]] std::string library_of(const std::string& name) const;
+  [[nodiscard]] std::filesystem::path cache_file() const;
 
   /// The lines that a fake driver noted in its file "pids" or "contexts".
   [[nodiscard]] std::vector<std::string> notes_of(const std::string& name,
@@ -33,6 +35,9 @@ class FakeMachine {
   TempDir folder;
   Launch launch;
 };
+
+/// A driver with two GPUs. `lines` go to the driver, and `first_lines` to its first GPU.
+std::string two_gpus(std::string_view lines = "", std::string_view first_lines = "");
 
 /// These throw when there is none.
 const DriverReport& report_of(const Host& host, std::string_view driver_name);
