@@ -1,9 +1,14 @@
 find_package(OpenSSL REQUIRED)
 
+add_library(hostfit_test_project STATIC mock_project.cpp mock_server.cpp)
+target_link_libraries(hostfit_test_project PUBLIC hostfit_reporter hostfit_test_support OpenSSL::SSL)
+target_precompile_headers(hostfit_test_project REUSE_FROM hostfit_test_support)
+hostfit_sanitize(hostfit_test_project)
+
 hostfit_test(report_test
-  SOURCES download_test.cpp messages_test.cpp mock_project.cpp mock_server.cpp network_test.cpp
+  SOURCES download_test.cpp messages_test.cpp network_test.cpp project_memory_test.cpp
           run_test.cpp
-  LIBRARIES hostfit_reporter OpenSSL::SSL
+  LIBRARIES hostfit_test_project
   NEEDS hostfit)
 
 hostfit_test(main_job_test
