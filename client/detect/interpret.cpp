@@ -20,7 +20,7 @@ bool died(const Listing& listing) {
 
 /// The listing of all drivers at once, unless a driver that dies even alone spoiled it.
 const Listing* fair_joint_listing(const RawMachine& raw, std::vector<std::string>& remarks) {
-  if (!raw.together || raw.together->loader_missing) return nullptr;
+  if (!raw.together) return nullptr;
   const auto culprit = std::ranges::find_if(raw.drivers, died, &RawDriver::listing);
   if (raw.together->status == DriverStatus::ok || culprit == raw.drivers.end()) {
     return &*raw.together;

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "doctor/rules.hpp"
 
 namespace hostfit::client {
 namespace {
+
+using Rule = void (*)(const Patient&, Findings&);
 
 /// Causes come before their effects, so that the first finding is the one to start with.
 constexpr std::array linux_rules{
@@ -19,7 +22,6 @@ constexpr std::array linux_rules{
 constexpr std::array windows_rules{
     check_windows_loader,
     check_windows_drivers,
-    check_drivers_together,
     check_windows_cards,
     check_cuda,
     check_proofs,
@@ -38,10 +40,10 @@ bool is_problem(const Finding& finding) { return finding.severity == Severity::e
 std::vector<Finding> diagnose(const Detection& detection, const Survey& survey) {
   const Patient patient(detection, survey);
   Findings found;
-  const auto apply = [&](const auto& rules) {
-    for (const auto rule : rules) rule(patient, found);
-  };
-  survey.is_windows ? apply(windows_rules) : apply(linux_rules);
+  using Rules = std::span<const Rule>;
+  for (const Rule rule : survey.is_windows ? Rules(windows_rules) : Rules(linux_rules)) {
+    rule(patient, found);
+  }
 
   // Like cards fail alike, and so do the copies of a platform.
   Findings findings;

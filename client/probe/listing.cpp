@@ -93,7 +93,8 @@ void list_opencl(const char* library) {
   }
   const std::vector<cl_platform_id> platforms = find_platforms();
   for (cl_platform_id platform : platforms) list_platform(platform);
-  if (!platforms.empty() || library == nullptr) return;
+  const bool names_a_driver = library != nullptr && std::strcmp(library, opencl_loader_name) != 0;
+  if (!platforms.empty() || !names_a_driver) return;
   if (const std::string why = why_skipped(library); !why.empty()) say(key::fault, why);
 }
 

@@ -22,6 +22,7 @@ std::string loader_error();
 /// One of the loader's functions, or null.
 void* loader_function(const char* name);
 
+extern const char* const opencl_loader_name;
 extern const char* const cuda_library_name;
 extern const char* const nvml_library_name;
 

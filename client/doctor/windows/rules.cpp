@@ -53,6 +53,16 @@ Finding explain_failure(const Patient& patient, const DriverReport& driver) {
           .remedy = {"Reinstall or update that driver, or uninstall it if no device needs it."}};
 }
 
+Finding explain_hidden(const DriverReport& driver) {
+  return {.code = Code::drivers_conflict,
+          .message = fmt::format("The driver {} works alone, but a program that asks OpenCL.dll "
+                                 "does not see it.",
+                                 driver.icd),
+          .remedy = {"Install the newest graphics driver, which brings a new OpenCL.dll: old ones "
+                     "overlook drivers. If that does not help, another driver is in its way: "
+                     "uninstall the one that you need less."}};
+}
+
 Finding trouble_in_device_manager(std::uint32_t problem) {
   constexpr std::uint32_t needs_restart = 14;
   constexpr std::uint32_t disabled = 22;
@@ -133,9 +143,6 @@ struct Advice {
 constexpr auto advice = std::to_array<Advice>({
     {Code::driver_crashed,
      "Update or reinstall that driver, or uninstall it if no device needs it."},
-    {Code::drivers_conflict,
-     "Install the newest graphics driver, which brings a new OpenCL.dll: old ones overlook "
-     "drivers. If that does not help, uninstall the driver that you need less."},
     {Code::emulator, "Nothing needs doing."},
     {Code::software_renderer, "Nothing needs doing."},
     {Code::several_drivers,
@@ -149,17 +156,20 @@ constexpr auto advice = std::to_array<Advice>({
 }  // namespace
 
 void check_windows_loader(const Patient& patient, Findings& findings) {
-  if (patient.survey.has_loader) return;
+  if (!patient.lacks_loader()) return;
   const bool wanted = !patient.host.drivers.empty() || !patient.unoffered.empty();
   findings.push_back({Code::no_loader,
                       wanted ? Severity::error : Severity::info,
-                      "The OpenCL ICD loader (OpenCL.dll) is missing from System32, so no app can "
-                      "use OpenCL.",
-                      {std::string(reinstall)}});
+                      "The OpenCL ICD loader (OpenCL.dll) is missing or does not load, so no "
+                      "program can use OpenCL.",
+                      {std::string(reinstall)},
+                      patient.detection.loader_error});
 }
 
 void check_windows_drivers(const Patient& patient, Findings& findings) {
+  if (patient.lacks_loader()) return;
   for (const DriverReport& driver : patient.host.drivers) {
+    if (driver.hidden) findings.push_back(explain_hidden(driver));
     if (driver.status == DriverStatus::failed) findings.push_back(explain_failure(patient, driver));
     if (driver.status == DriverStatus::crashed) findings.push_back(explain_crash(driver));
     if (driver.status == DriverStatus::timeout) findings.push_back(explain_timeout(driver));

@@ -16,12 +16,13 @@ int channel = -1;
 pid_t own_id = 0;
 
 const Library& loader() {
-  static const Library library("libOpenCL.so.1");
+  static const Library library(opencl_loader_name);
   return library;
 }
 
 }  // namespace
 
+const char* const opencl_loader_name = "libOpenCL.so.1";
 const char* const cuda_library_name = "libcuda.so.1";
 const char* const nvml_library_name = "libnvidia-ml.so.1";
 

@@ -16,21 +16,27 @@ std::string installation_fact(const System& system, std::string_view name) {
   return system.ask("registry", fmt::format("{}\\{}", key, name)).value_or("");
 }
 
+/// "11" or "Server 2022".
+std::string release_of(std::string_view product, std::uint64_t build) {
+  constexpr std::uint64_t first_build_of_11 = 22'000;
+  std::vector<std::string_view> words = split_words(product);
+  std::erase_if(words, [](auto word) { return contains_word("Microsoft Windows", word); });
+  if (words.size() > 1 && words[0] == "Server") return fmt::format("Server {}", words[1]);
+  // The registry of Windows 11 still says "Windows 10 Pro".
+  if (build >= first_build_of_11) return "11";
+  return std::string(words.empty() ? "10" : words[0]);
+}
+
 /// "Microsoft Windows 11", and "Professional x64 Edition, (10.00.22631.00)": BOINC's form, from
 /// which plan classes read the version.
 void name_os(const System& system, Host& host) {
-  constexpr std::uint64_t first_build_of_11 = 22'000;
+  constexpr std::string_view server = "Server";
   const auto [major, minor, build] = numbers_in<3>(system.ask("windows").value_or(""));
-  // The registry of Windows 11 still says "Windows 10 Pro".
-  const std::string product = installation_fact(system, "ProductName");
-  const std::vector<std::string_view> words = split_words(product);
-  std::string release = build >= first_build_of_11 ? "11"
-                        : words.size() > 1         ? std::string(words[1])
-                                                   : "10";
-  if (words.size() > 2 && words[1] == "Server") release = fmt::format("Server {}", words[2]);
-  host.os_name = "Microsoft Windows " + release;
-  host.os_version = trim(fmt::format("{} x64 Edition, ({:02}.{:02}.{:04}.00)",
-                                     installation_fact(system, "EditionID"), major, minor, build));
+  std::string edition = installation_fact(system, "EditionID");
+  if (edition.starts_with(server)) edition.erase(0, server.size());
+  host.os_name = "Microsoft Windows " + release_of(installation_fact(system, "ProductName"), build);
+  host.os_version =
+      trim(fmt::format("{} x64 Edition, ({:02}.{:02}.{:04}.00)", edition, major, minor, build));
 }
 
 template <class Figure>
@@ -58,8 +64,8 @@ Cpu describe_cpu(const System& system) {
 void measure_memory_and_disk(const System& system, Host& host) {
   const auto [physical, with_page_files] = numbers_in<2>(system.ask("memory").value_or(""));
   host.memory = size_of(physical);
-  if (host.memory)
-    host.swap = size_of(std::max(with_page_files, physical) - physical).value_or(Bytes{});
+  const std::uint64_t swap = std::max(with_page_files, physical) - physical;
+  if (host.memory) host.swap = Bytes{static_cast<double>(swap)};
   const auto [total, available] = numbers_in<2>(system.ask("disk").value_or(""));
   host.disk_total = size_of(total);
   if (host.disk_total) host.disk_free = Bytes{static_cast<double>(available)};

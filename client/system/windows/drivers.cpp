@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "process/windows/names.hpp"
 #include "system/windows/answers.hpp"
 
 namespace hostfit::client::windows {
@@ -25,6 +26,10 @@ Libraries in_vendors_key(const System& system, std::string_view state) {
 
 }  // namespace
 
+bool has_loader(const System& system) {
+  return system.exists(std::string(R"(%SystemRoot%\System32\)") + windows_loader);
+}
+
 Libraries registered_libraries(const System& system) {
   Libraries libraries;
   const auto add = [&](const auto& more) {
@@ -35,6 +40,9 @@ Libraries registered_libraries(const System& system) {
   add(split(system.environment("OCL_ICD_FILENAMES").value_or(""), ';'));
   add(lines_of(system, "adapter-drivers"));
   add(in_vendors_key(system, "on "));
+  // The loader has one more source: it asks the kernel about each GPU. That alone finds a card
+  // that a virtual machine borrows from its host. Under Wine, the loader leads to Linux's drivers.
+  if (libraries.empty() && has_loader(system)) return {windows_loader};
   // Last, so that each card is named by its maker's driver.
   add(lines_of(system, "d3d12-layer"));
   return libraries;

@@ -29,21 +29,19 @@
 #include "system/windows/drivers.hpp"
 #include "system/windows/registry.hpp"
 
-// NOLINTBEGIN(readability-identifier-naming): Microsoft's names, which MinGW-w64 10 lacks.
-extern "C" {
-LONG WINAPI RtlGetVersion(OSVERSIONINFOW* version);
-LONG WINAPI GetPackagesByPackageFamily(PCWSTR family, UINT32* count, PWSTR* names, UINT32* length,
-                                       WCHAR* text);
-LONG WINAPI GetPackagePathByFullName(PCWSTR name, UINT32* length, PWSTR path);
-}
-// NOLINTEND(readability-identifier-naming)
-
 namespace hostfit::client {
 namespace {
 
 namespace fs = std::filesystem;
 using Answer = std::optional<std::string>;
 using windows::RegistryKey;
+
+/// One of Windows's functions that MinGW-w64 10 does not declare. Null where it is missing.
+template <class Function>
+Function* system_function(const wchar_t* library, const char* name) {
+  return reinterpret_cast<Function*>(
+      reinterpret_cast<void*>(GetProcAddress(GetModuleHandleW(library), name)));
+}
 
 Answer something_if(bool condition) { return condition ? Answer("yes") : std::nullopt; }
 
@@ -80,9 +78,10 @@ Answer saved_registers() {
   return fmt::format("{:x}", low);
 }
 
+// GetVersionEx answers with the newest release that our manifest names.
 Answer version() {
   OSVERSIONINFOW version{.dwOSVersionInfoSize = sizeof version};
-  RtlGetVersion(&version);
+  system_function<LONG(OSVERSIONINFOW*)>(L"ntdll", "RtlGetVersion")(&version);
   return fmt::format("{} {} {}", version.dwMajorVersion, version.dwMinorVersion,
                      version.dwBuildNumber);
 }
@@ -171,17 +170,21 @@ Answer vendors() {
 
 /// It comes from the Microsoft Store, and loaders look for that package by name.
 Answer d3d12_layer() {
+  const auto packages_of = system_function<LONG(PCWSTR, UINT32*, PWSTR*, UINT32*, PWSTR)>(
+      L"kernel32", "GetPackagesByPackageFamily");
+  const auto folder_of =
+      system_function<LONG(PCWSTR, UINT32*, PWSTR)>(L"kernel32", "GetPackagePathByFullName");
+  if (packages_of == nullptr || folder_of == nullptr) return std::nullopt;  // Under Wine.
   std::array<PWSTR, 16> names{};
   std::array<wchar_t, 4096> text{};
   std::array<wchar_t, 4096> folder{};
   UINT32 count = names.size();
   UINT32 text_length = text.size();
   UINT32 folder_length = folder.size();
-  const bool found =
-      GetPackagesByPackageFamily(L"Microsoft.D3DMappingLayers_8wekyb3d8bbwe", &count, names.data(),
+  const bool found = packages_of(L"Microsoft.D3DMappingLayers_8wekyb3d8bbwe", &count, names.data(),
                                  &text_length, text.data()) == ERROR_SUCCESS &&
-      count > 0 &&
-      GetPackagePathByFullName(names[0], &folder_length, folder.data()) == ERROR_SUCCESS;
+                     count > 0 &&
+                     folder_of(names[0], &folder_length, folder.data()) == ERROR_SUCCESS;
   if (!found) return std::nullopt;
   return win32::narrow(folder.data()) + R"(\x64\OpenCLOn12.dll)";
 }

@@ -26,7 +26,7 @@ std::optional<Card> read_card(std::string_view line) {
 Survey survey_windows(const System& system) {
   const auto [usable, cores, all] = windows::numbers_in<3>(system.ask("cpus").value_or(""));
   Survey survey{.machine_cpus = all,
-                .has_loader = system.exists(R"(%SystemRoot%\System32\OpenCL.dll)"),
+                .has_loader = windows::has_loader(system),
                 .sandbox = system.ask("service") ? Sandbox::service : Sandbox::none,
                 .is_windows = true};
   for (const std::string& line : windows::lines_of(system, "adapters")) {
