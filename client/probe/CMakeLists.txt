@@ -1,7 +1,10 @@
 # The probe shares its process with vendors' drivers, which bring C++ libraries of their own. So it
 # loads none, links nothing else of ours, and is never sanitized.
 add_executable(hostfit-probe cpu_speed.cpp cuda.cpp listing.cpp main.cpp opencl.cpp proof.cpp
-               speed.cpp workbench.cpp linux/platform.cpp)
+               speed.cpp workbench.cpp ${HOSTFIT_OS}/platform.cpp)
+if(WIN32)
+  target_sources(hostfit-probe PRIVATE windows/loader.cpp)
+endif()
 target_include_directories(hostfit-probe PRIVATE .. ${PROJECT_SOURCE_DIR}/common/include
                            ${PROJECT_SOURCE_DIR}/common)
 target_link_libraries(hostfit-probe PRIVATE ${CMAKE_DL_LIBS})

@@ -1,1 +1,6 @@
-target_sources(hostfit_client PRIVATE linux/child.cpp linux/keeper.cpp linux/sole_driver.cpp)
+target_sources(hostfit_client PRIVATE ${HOSTFIT_OS}/child.cpp ${HOSTFIT_OS}/sole_driver.cpp)
+if(WIN32)
+  target_sources(hostfit_client PRIVATE windows/job.cpp)
+else()
+  target_sources(hostfit_client PRIVATE linux/keeper.cpp)
+endif()

@@ -1,4 +1,4 @@
-target_sources(hostfit_client PRIVATE commands.cpp linux/os.cpp options.cpp)
+target_sources(hostfit_client PRIVATE commands.cpp ${HOSTFIT_OS}/os.cpp options.cpp)
 
 # All that needs libcurl or OpenSSL goes into hostfit-report: commands.cpp says why.
 find_package(CURL 7.85 REQUIRED)

@@ -25,8 +25,8 @@ using Expression = Owned<gcry_sexp_t, gcry_sexp_release>;
 
 /// For calls that no input can make fail.
 void require(gcry_error_t error) {
-  if (error != 0)
-    throw std::runtime_error(std::string("libgcrypt failed: ") + gcry_strerror(error));
+  if (error == 0) return;
+  throw std::runtime_error(std::string("libgcrypt failed: ") + gcry_strerror(error));
 }
 
 void start_library() { [[maybe_unused]] static const char* version = gcry_check_version(nullptr); }

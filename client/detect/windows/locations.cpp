@@ -1,0 +1,29 @@
+#include "detect/locations.hpp"
+
+#include "process/child.hpp"
+#include "process/windows/names.hpp"
+#include "support/windows/win32.hpp"
+#include "system/windows/drivers.hpp"
+
+namespace hostfit::client {
+
+namespace fs = std::filesystem;
+
+// No file stands between the registry and a driver, so the library names itself.
+std::vector<Registration> registered_drivers(const System& system) {
+  std::vector<Registration> found;
+  for (const std::string& library : windows::registered_libraries(system)) {
+    // Old loaders overlook some of the places, and the probe of one driver goes around the loader.
+    found.push_back({.icd = library, .library = library, .irregular = library != windows_loader});
+  }
+  return found;
+}
+
+fs::path probe_program() { return own_executable().parent_path() / "hostfit-probe.exe"; }
+
+fs::path cache_folder() {
+  const fs::path local = win32::variable("LOCALAPPDATA");
+  return local.empty() ? local : local / "hostfit" / "cache";
+}
+
+}  // namespace hostfit::client

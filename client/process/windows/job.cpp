@@ -1,0 +1,149 @@
+#include "process/windows/job.hpp"
+
+#include <algorithm>
+
+namespace hostfit::client {
+namespace {
+
+/// PROC_THREAD_ATTRIBUTE_JOB_LIST, which MinGW-w64 10 lacks.
+constexpr DWORD_PTR job_list_attribute = 0x2000d;
+
+/// Backslashes are special only before a quote, where they must be doubled.
+std::wstring quoted(const std::wstring& word) {
+  if (!word.empty() && word.find_first_of(L" \t\n\v\"") == std::wstring::npos) return word;
+  std::wstring text = L"\"";
+  std::size_t backslashes = 0;
+  for (const wchar_t letter : word) {
+    if (letter == L'"') text.append(backslashes + 1, L'\\');
+    backslashes = letter == L'\\' ? backslashes + 1 : 0;
+    text += letter;
+  }
+  return text.append(backslashes, L'\\') + L'"';
+}
+
+/// Windows hands a batch file to cmd.exe, which would take such arguments for more commands.
+bool would_be_misread(const JobSpec& spec) {
+  const std::wstring ending = spec.program.substr(spec.program.rfind(L'.') + 1);
+  return (_wcsicmp(ending.c_str(), L"bat") == 0 || _wcsicmp(ending.c_str(), L"cmd") == 0) &&
+         spec.arguments.find_first_of(L"&|<>^%!()\r\n") != std::wstring::npos;
+}
+
+win32::Handle inheritable_copy(HANDLE handle) {
+  HANDLE copy = nullptr;
+  if (handle == INVALID_HANDLE_VALUE) return {};
+  DuplicateHandle(GetCurrentProcess(), handle, GetCurrentProcess(), &copy, 0, TRUE,
+                  DUPLICATE_SAME_ACCESS);
+  return win32::Handle(copy);
+}
+
+class Attributes {
+ public:
+  explicit Attributes(DWORD count) {
+    SIZE_T size = 0;
+    InitializeProcThreadAttributeList(nullptr, count, 0, &size);
+    room_.resize(size);
+    InitializeProcThreadAttributeList(get(), count, 0, &size);
+  }
+  Attributes(const Attributes&) = delete;
+  Attributes& operator=(const Attributes&) = delete;
+  ~Attributes() { DeleteProcThreadAttributeList(get()); }
+
+  /// `handles` must outlive the object.
+  bool set(DWORD_PTR attribute, std::vector<HANDLE>& handles) {
+    return handles.empty() ||
+           UpdateProcThreadAttribute(get(), 0, attribute, static_cast<void*>(handles.data()),
+                                     handles.size() * sizeof(HANDLE), nullptr, nullptr);
+  }
+  LPPROC_THREAD_ATTRIBUTE_LIST get() {
+    return reinterpret_cast<LPPROC_THREAD_ATTRIBUTE_LIST>(room_.data());
+  }
+
+ private:
+  std::vector<char> room_;
+};
+
+}  // namespace
+
+win32::Handle open_null_device() {
+  return win32::Handle(CreateFileW(L"NUL", GENERIC_READ | GENERIC_WRITE,
+                                   FILE_SHARE_READ | FILE_SHARE_WRITE, nullptr, OPEN_EXISTING, 0,
+                                   nullptr));
+}
+
+std::wstring join_arguments(const std::vector<std::string>& words) {
+  std::wstring line;
+  for (const std::string& word : words) line += L' ' + quoted(win32::wide(word));
+  return line;
+}
+
+Job::Job(const JobSpec& spec) : job_(CreateJobObjectW(nullptr, nullptr)), error_(start(spec)) {}
+
+DWORD Job::start(const JobSpec& spec) {
+  if (would_be_misread(spec)) return ERROR_BAD_ARGUMENTS;
+  JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+  limits.BasicLimitInformation.LimitFlags =
+      JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
+
+  const std::array streams{inheritable_copy(spec.streams[0]), inheritable_copy(spec.streams[1]),
+                           inheritable_copy(spec.streams[2])};
+  // Naming them keeps one thread's child from inheriting the pipes of another's.
+  std::vector handles{streams[0].get(), streams[1].get(), streams[2].get(), spec.extra};
+  std::erase(handles, nullptr);
+  // It is born into the job, so there is no moment at which it could escape.
+  std::vector jobs{job_.get()};
+  Attributes attributes(2);
+  STARTUPINFOEXW startup{.StartupInfo = {.cb = sizeof startup,
+                                         .dwFlags = STARTF_USESTDHANDLES,
+                                         .hStdInput = streams[0].get(),
+                                         .hStdOutput = streams[1].get(),
+                                         .hStdError = streams[2].get()},
+                         .lpAttributeList = attributes.get()};
+
+  std::wstring line = L'"' + spec.program + L'"' + spec.arguments;
+  std::wstring environment = spec.environment;
+  PROCESS_INFORMATION started{};
+  const bool done =
+      job_ &&
+      SetInformationJobObject(job_.get(), JobObjectExtendedLimitInformation, &limits,
+                              sizeof limits) &&
+      attributes.set(PROC_THREAD_ATTRIBUTE_HANDLE_LIST, handles) &&
+      attributes.set(job_list_attribute, jobs) &&
+      CreateProcessW(spec.program.c_str(), line.data(), nullptr, nullptr, !handles.empty(),
+                     spec.flags | EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT,
+                     environment.empty() ? nullptr : environment.data(),
+                     spec.folder.empty() ? nullptr : spec.folder.c_str(), &startup.StartupInfo,
+                     &started);
+  if (!done) return GetLastError();
+  CloseHandle(started.hThread);
+  process_ = win32::Handle(started.hProcess);
+  return 0;
+}
+
+int Job::exit_code() const {
+  DWORD code = 1;
+  GetExitCodeProcess(process_.get(), &code);
+  return static_cast<int>(code);
+}
+
+JOBOBJECT_BASIC_ACCOUNTING_INFORMATION Job::accounts() const {
+  JOBOBJECT_BASIC_ACCOUNTING_INFORMATION sums{};
+  QueryInformationJobObject(job_.get(), JobObjectBasicAccountingInformation, &sums, sizeof sums,
+                            nullptr);
+  return sums;
+}
+
+double Job::cpu_seconds() const {
+  const JOBOBJECT_BASIC_ACCOUNTING_INFORMATION sums = accounts();
+  return static_cast<double>(sums.TotalUserTime.QuadPart + sums.TotalKernelTime.QuadPart) / 1e7;
+}
+
+// Its files cannot be removed until it has gone. One that is stuck in a kernel driver never goes.
+void Job::end() const {
+  constexpr DWORD grace_ms = 3000;
+  const ULONGLONG deadline = GetTickCount64() + grace_ms;
+  TerminateJobObject(job_.get(), 1);
+  WaitForSingleObject(process_.get(), grace_ms);
+  while (accounts().ActiveProcesses > 0 && GetTickCount64() < deadline) Sleep(1);
+}
+
+}  // namespace hostfit::client

@@ -1,0 +1,17 @@
+#include "process/sole_driver.hpp"
+
+#include "process/windows/names.hpp"
+
+namespace hostfit::client {
+
+// No variable makes Windows's loader leave a driver out. The probe goes around the loader, and
+// for an app the most that can be had is to put the driver's platforms first.
+SoleDriver::SoleDriver(std::string_view library, ChildSpec& spec) {
+  if (library == windows_loader) return;
+  spec.environment[sole_driver_variable] = library;
+  spec.environment["OCL_ICD_FILENAMES"] = library;
+}
+
+SoleDriver::~SoleDriver() = default;
+
+}  // namespace hostfit::client
