@@ -12,8 +12,6 @@ set(HOSTFIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,
 if(WIN32)
   set(HOSTFIT_OS windows)
   add_compile_definitions(WIN32_LEAN_AND_MEAN)
-  # Keeps out MinGW-w64's intrin.h, which OpenCL's headers ask for and clang cannot compile.
-  set(HOSTFIT_OPENCL_DEFINITIONS __INTRIN_H_)
   include_directories(SYSTEM ${HOSTFIT_WINDOWS_LIBRARIES}/include)
 else()
   set(HOSTFIT_OS linux)
@@ -32,8 +30,7 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 # Designated initialisers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
-                    -Wno-missing-field-initializers
-                    $<$<NOT:$<BOOL:${WIN32}>>:-fno-semantic-interposition> -ffunction-sections)
+                    -Wno-missing-field-initializers -fno-semantic-interposition -ffunction-sections)
 add_link_options(-Wl,--gc-sections)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 raises these inside its own std::string and std::optional.

@@ -2,7 +2,9 @@
 
 set(project_folder ${PROJECT_BINARY_DIR}/example-project)
 set(templates ${CMAKE_CURRENT_SOURCE_DIR}/../project)
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+if(WIN32)
+  set(platform windows_x86_64)
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set(platform x86_64-pc-linux-gnu)
 else()
   set(platform ${CMAKE_SYSTEM_PROCESSOR}-unknown-linux-gnu)
@@ -24,10 +26,10 @@ function(nbody_build name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "CLASS;TRIAL_BODIES" "SOURCES;LIBRARIES")
   string(JOIN __ variant ${platform} ${arg_CLASS})
   set(folder ${project_folder}/apps/nbody/1.00/${variant})
-  set(program nbody_1.00_${variant})
+  set(program nbody_1.00_${variant}${CMAKE_EXECUTABLE_SUFFIX})
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE nbody_main ${arg_LIBRARIES})
-  set_target_properties(${name} PROPERTIES OUTPUT_NAME ${program}
+  set_target_properties(${name} PROPERTIES OUTPUT_NAME ${program} SUFFIX ""
                         RUNTIME_OUTPUT_DIRECTORY $<1:${folder}>)
   configure_file(${templates}/version.xml.in ${folder}/version.xml @ONLY)
   add_dependencies(example-project ${name})
