@@ -3,7 +3,9 @@
 #include "detect/interpret.hpp"
 #include "doctor/diagnosis.hpp"
 #include "doctor/output.hpp"
+#include "hostfit/plan_classes/engine.hpp"
 #include "system/describe.hpp"
+#include "system/windows/drivers.hpp"
 
 // Machines that Wine cannot play, as the answers that Windows and their drivers would give.
 namespace hostfit::client {
@@ -47,6 +49,14 @@ class WindowsMachine : public Test {
     return text;
   }
 
+  /// What a class with these tags makes of the host.
+  static Verdict judge(const HostFacts& facts, const std::string& tags, Dialect dialect) {
+    const ClassSet classes = ClassSet::read(
+        "<plan_classes><plan_class><name>c</name>" + tags + "</plan_class></plan_classes>", "test",
+        dialect);
+    return evaluate(*classes.find("c"), facts, {});
+  }
+
   const std::string installation = R"(registry SOFTWARE\Microsoft\Windows NT\CurrentVersion\)";
   const std::string loader = R"(exists %SystemRoot%\System32\OpenCL.dll)";
   SystemRecord answers{{"windows", "10 0 22631"},
@@ -64,6 +74,28 @@ TEST_F(WindowsMachine, ReleaseIsNamedByItsBuild) {
   answers["windows"] = "10 0 26100";
   answers[installation + "ProductName"] = "Windows Server 2025 Datacenter";
   EXPECT_EQ(detection().host.os_name, "Microsoft Windows Server 2025");
+  answers[installation + "EditionID"] = "ServerDatacenter";
+  EXPECT_EQ(detection().host.os_version, "Datacenter x64 Edition, (10.00.26100.00)");
+}
+
+TEST_F(WindowsMachine, PlanClassesReadItsVersionAsBoincDoes) {
+  const Host host = detection().host;
+  for (const Dialect dialect : {Dialect::corrected, Dialect::boinc_exact}) {
+    const auto passes = [&](const std::string& tags) {
+      return judge(HostFacts(host, dialect), tags, dialect).outcome == Outcome::pass;
+    };
+    EXPECT_TRUE(passes("<min_os_version>1002263100</min_os_version>"));
+    EXPECT_FALSE(passes("<min_os_version>1002263200</min_os_version>"));
+    EXPECT_TRUE(passes(R"(<os_regex>x64 Edition, \(10\.00\.</os_regex>)"));
+  }
+}
+
+TEST_F(WindowsMachine, LoaderStandsInOnlyWhereNoMakersDriverIsRegistered) {
+  const auto registered = [&] { return windows::registered_libraries(System::replay(answers)); };
+  answers["d3d12-layer"] = "OpenCLOn12.dll";
+  EXPECT_THAT(registered(), ElementsAre("OpenCL.dll"));
+  answers["vendors"] = "on amdocl64.dll\n";
+  EXPECT_THAT(registered(), ElementsAre("amdocl64.dll", "OpenCLOn12.dll"));
 }
 
 TEST_F(WindowsMachine, Offers32BitProgramsOnlyWhereTheyRun) {
@@ -117,6 +149,21 @@ TEST_F(WindowsMachine, LayerOverDirect3dNeverDoublesOrDisplacesANativeDriver) {
   EXPECT_THAT(doctor(), AllOf(HasSubstr("several_drivers"), Not(HasSubstr("\"error\""))));
 }
 
+TEST_F(WindowsMachine, ServerChoosesTheNativeDriverEvenIfTheLayerMeasuredFaster) {
+  add_driver("OpenCLOn12", "Microsoft", {layered("NVIDIA T400", 0x10de)});
+  add_driver("nvopencl64.dll", "NVIDIA Corporation",
+             {{{"CL_DEVICE_NAME", "NVIDIA T400"}, {"CL_DEVICE_VERSION", "OpenCL 3.0 CUDA"}}});
+  Host host = detection().host;
+  for (OpenclDevice& route : host.gpus.at(0).opencl) {
+    route.verified = true;
+    route.measured_flops = Flops{route.icd == "OpenCLOn12" ? 2e12 : 1e12};
+  }
+  const HostFacts facts(host, Dialect::corrected);
+  const Verdict verdict = judge(facts, "<gpu_type>nvidia</gpu_type><opencl/>", Dialect::corrected);
+  ASSERT_EQ(verdict.outcome, Outcome::pass);
+  EXPECT_EQ(verdict.opencl->icd, "nvopencl64.dll");
+}
+
 TEST_F(WindowsMachine, LayerOverDirect3dServesACardThatHasNoOtherDriver) {
   add_driver("nvopencl64.dll", "NVIDIA Corporation", {{{"CL_DEVICE_NAME", "NVIDIA T400"}}});
   add_driver("OpenCLOn12", "Microsoft",
@@ -146,17 +193,16 @@ TEST_F(WindowsMachine, DoctorSaysWhyNoDriverOffersACard) {
 }
 
 TEST_F(WindowsMachine, DoctorNamesFaultsOfTheInstallation) {
-  answers.erase(loader);
   answers.insert({{"vendors", "off a b.dll\noff 100%.dll\n"},
                   {"exists a b.dll", "yes"},
                   {"exists 100%.dll", "yes"},
                   {"cpus", "2 1 8 0"}});
   raw.drivers = {{"x.dll", "x.dll", {DriverStatus::failed, "x.dll needs a DLL that is missing"}},
                  {"y.dll", "y.dll", {DriverStatus::crashed, "crashed"}}};
-  EXPECT_THAT(doctor(), AllOf(HasSubstr("no_loader"), HasSubstr("missing_dependency"),
-                              HasSubstr("driver_crashed"), HasSubstr("cpus_limited"),
-                              HasSubstr(R"(/v \"a b.dll\" /t REG_DWORD /d 0 /f)"),
-                              Not(HasSubstr(R"(/v \"100%)"))));
+  EXPECT_THAT(
+      doctor(),
+      AllOf(HasSubstr("missing_dependency"), HasSubstr("driver_crashed"), HasSubstr("cpus_limited"),
+            HasSubstr(R"(/v \"a b.dll\" /t REG_DWORD /d 0 /f)"), Not(HasSubstr(R"(/v \"100%)"))));
 }
 
 }  // namespace

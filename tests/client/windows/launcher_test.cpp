@@ -1,0 +1,111 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "client/windows/wine.hpp"
+#include "server/serve/fixtures.hpp"
+#include "support/text.hpp"
+
+namespace hostfit::test {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace testing;
+
+/// Plays BOINC's client for Windows: it takes a job from the server, lays its files out, and
+/// starts the main program in the job's slot.
+class WindowsLauncher : public Test {
+ protected:
+  WindowsLauncher() {
+    fs::copy(wine.program("hostfit-launcher"), project.path() / "keys");
+    peer.request.host.platforms = {"windows_x86_64"};
+  }
+
+  void offer_fake_app(std::string_view command_line) const {
+    const std::string folder = "apps/fake/1.00/windows_x86_64/";
+    project.write(folder + "appli_é.exe", contents_of(windows_build("test-bin/fake-app.exe")));
+    project.write(folder + "version.xml",
+                  fmt::format("<version><trial><command_line>{}</command_line></trial></version>",
+                              command_line));
+  }
+
+  /// Puts the file of a `<file_ref>` into the slot, and gives its path from the data folder.
+  std::string stage(const TestServer& server, const std::string& reference) const {
+    const std::string name = first_of(reference, "file_name");
+    const std::string open_name = first_of(reference, "open_name");
+    const std::string bytes = server.get("download/" + name).body;
+    std::string path = "projects/localhost/" + name;
+    home.write(fmt::format("{}/{}", data_folder, path), bytes);
+    home.write((slot / (open_name.empty() ? name : open_name)).string(),
+               contains(reference, "<copy_file/>")
+                   ? bytes
+                   : fmt::format("<soft_link>../../{}</soft_link>\r\n", path));
+    return path;
+  }
+
+  Process start_job(std::chrono::seconds limit = patience) {
+    const TestServer server(project.path(), {"--trial-seconds", std::to_string(limit.count())});
+    const std::string reply = peer.call(server);
+    std::string main_program;
+    for (const std::string& reference : all_of(reply, "file_ref")) {
+      const std::string path = stage(server, reference);
+      if (contains(reference, "<main_program/>")) main_program = path;
+    }
+    const std::string line = fmt::format("{} {} {}", main_program, first_of(reply, "command_line"),
+                                         first_of(reply, "cmdline"));
+    return wine.start({windows_build("test-bin/fake-boinc.exe"), Wine::path_of(slot), line},
+                      {.folder = home / data_folder});
+  }
+
+  [[nodiscard]] std::string error_log() const {
+    return fs::exists(slot / "stderr.txt") ? contents_of(slot / "stderr.txt") : "";
+  }
+  [[nodiscard]] bool finished() const { return fs::exists(slot / "boinc_finish_called"); }
+
+  static constexpr std::string_view data_folder = "Données 数据/BOINC";
+  const Wine& wine = Wine::shared();
+  TestProject project;
+  BoincPeer peer;
+  TempDir home;
+  fs::path slot = home / data_folder / "slots/0";
+  std::string mark = home.path().filename();
+};
+
+TEST_F(WindowsLauncher, ExampleAppRunsToItsEnd) {
+  const std::string version = "apps/nbody/1.00/windows_x86_64__mt";
+  fs::create_directories(project.path() / version);
+  fs::copy(windows_build("example-project/" + version), project.path() / version);
+  EXPECT_EQ(start_job().wait(), 0) << error_log();
+  EXPECT_THAT(error_log(), AllOf(HasSubstr("result correct"), HasSubstr("hostfit-trial:")));
+  EXPECT_TRUE(finished());
+}
+
+TEST_F(WindowsLauncher, PassesArgumentsAsTheClientWroteThem) {
+  offer_fake_app(R"(--name "two wörds")");
+  EXPECT_EQ(start_job().wait(), 0);
+  EXPECT_EQ(error_log(), "[--name][two wörds]");
+}
+
+TEST_F(WindowsLauncher, PassesOnAFailure) {
+  offer_fake_app("fail");
+  EXPECT_EQ(start_job().wait(), 7);
+  EXPECT_FALSE(finished());
+}
+
+TEST_F(WindowsLauncher, EndsTheProgramAndItsChildrenAtTheTimeLimit) {
+  offer_fake_app("spawn " + mark);
+  EXPECT_EQ(start_job(std::chrono::seconds(2)).wait(), 197);
+  EXPECT_THAT(error_log(), HasSubstr("time limit of 2 s"));
+  EXPECT_FALSE(finished());
+  EXPECT_TRUE(eventually([&] { return !Wine::runs(mark); }));
+}
+
+TEST_F(WindowsLauncher, NothingOutlivesTheClient) {
+  offer_fake_app("spawn " + mark);
+  const Process client = start_job(std::chrono::seconds(600));
+  ASSERT_TRUE(eventually([&] { return error_log().ends_with("spawned"); }));
+  kill(client.id(), SIGKILL);
+  EXPECT_TRUE(eventually([&] { return !Wine::runs(mark); }));
+}
+
+}  // namespace
+}  // namespace hostfit::test
