@@ -71,7 +71,12 @@ RawMachine list_machine(const System& system, const DetectOptions& options) {
 
   RawMachine raw{.cuda = list_cuda(limit)};
   if (raw.cuda->status == DriverStatus::ok && raw.cuda->platforms.empty()) raw.cuda.reset();
-  for (std::future<RawDriver>& driver : alone) raw.drivers.push_back(driver.get());
+  for (std::size_t at = 0; at < registered.size(); ++at) {
+    RawDriver driver = alone[at].get();
+    const Listing& listing = driver.listing;
+    const bool found_none = listing.status == DriverStatus::ok && listing.platforms.empty();
+    if (!registered[at].stands_in || !found_none) raw.drivers.push_back(std::move(driver));
+  }
   if (together.valid()) raw.together = together.get();
   return raw;
 }

@@ -15,6 +15,8 @@ struct Registration {
   std::string fault;    ///< Why it names none.
   /// Some loaders would pass over it as it is written, so an app may never see the driver.
   bool irregular = false;
+  /// It is the loader itself, which stands for any drivers that only it can find.
+  bool stands_in = false;
 };
 
 /// The OpenCL drivers that an app's loader would try.

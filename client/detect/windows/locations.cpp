@@ -13,8 +13,10 @@ namespace fs = std::filesystem;
 std::vector<Registration> registered_drivers(const System& system) {
   std::vector<Registration> found;
   for (const std::string& library : windows::registered_libraries(system)) {
+    const bool is_loader = library == windows_loader;
     // Old loaders overlook some of the places, and the probe of one driver goes around the loader.
-    found.push_back({.icd = library, .library = library, .irregular = library != windows_loader});
+    found.push_back(
+        {.icd = library, .library = library, .irregular = !is_loader, .stands_in = is_loader});
   }
   return found;
 }
