@@ -100,6 +100,8 @@ inline std::optional<Block> next_value(std::string_view text) {
   const char* const name_end = start == nullptr ? nullptr : find(start, '>');
   const char* const closing = name_end == nullptr ? nullptr : find(start + 1, '<');
   if (closing == nullptr || closing < name_end || !starts_name(start[1])) return std::nullopt;
+  // Padding, attributes and "/>" are the scanner's to read.
+  if (!name_characters[static_cast<unsigned char>(name_end[-1])]) return std::nullopt;
   const std::string_view name_and_bracket(start + 1, name_end + 1);
   const std::string_view rest(closing + 1, end_of(text));
   if (!rest.starts_with('/') || !rest.substr(1).starts_with(name_and_bracket)) return std::nullopt;

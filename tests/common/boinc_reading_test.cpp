@@ -41,6 +41,12 @@ TEST(Request, GivesTheHostItsGpusAndItsWork) {
                           WorkRequest{"amd", 43200, 1}, WorkRequest{"intel_gpu", 43200, 1}));
 }
 
+TEST(Request, SpaceBeforeATagsBracketIsNoPartOfItsName) {
+  const std::string padded = replaced(golden_text("linux-three-vendors"), "<hostid>25111</hostid>",
+                                      "<hostid >25111</hostid >");
+  EXPECT_EQ(read_scheduler_request(padded, "r").host_id, 25111);
+}
+
 TEST(Request, MissingFactsAreUnknownAndNotZero) {
   const Host host = golden("facts-missing");
   EXPECT_EQ(host.cpu.count, std::nullopt);
