@@ -32,6 +32,10 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers -fno-semantic-interposition -ffunction-sections)
 add_link_options(-Wl,--gc-sections)
+if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+  # Or files past 2 GiB, and inode numbers past 32 bits, make stat and readdir fail.
+  add_compile_definitions(_FILE_OFFSET_BITS=64)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 raises these inside its own std::string and std::optional.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)

@@ -86,7 +86,7 @@ class Scanner {
     if (!count) {
       fail(fmt::format("\"{}\" must be a number, not {}", line.label.words, in_quotes(line.value)));
     }
-    return *count;
+    return static_cast<std::size_t>(std::min<std::uint64_t>(*count, SIZE_MAX));
   }
 
   void start_listing(const LabelledLine& line) {

@@ -119,7 +119,7 @@ class Decoder {
   void get(std::vector<T>& values) {
     const std::uint64_t count = next_number();
     require(count <= rest_.size());
-    values.resize(count);
+    values.resize(static_cast<std::size_t>(count));
     for (T& value : values) get(value);
   }
 
@@ -144,8 +144,8 @@ class Decoder {
 
   std::string_view take(std::uint64_t length) {
     require(length <= rest_.size());
-    const std::string_view taken = rest_.substr(0, length);
-    rest_.remove_prefix(length);
+    const std::string_view taken = rest_.substr(0, static_cast<std::size_t>(length));
+    rest_.remove_prefix(taken.size());
     return taken;
   }
 

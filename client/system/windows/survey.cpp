@@ -25,7 +25,7 @@ std::optional<Card> read_card(std::string_view line) {
 
 Survey survey_windows(const System& system) {
   const auto [usable, cores, all] = windows::numbers_in<3>(system.ask("cpus").value_or(""));
-  Survey survey{.machine_cpus = all,
+  Survey survey{.machine_cpus = static_cast<std::size_t>(all),
                 .has_loader = windows::has_loader(system),
                 .sandbox = system.ask("service") ? Sandbox::service : Sandbox::none,
                 .is_windows = true};
