@@ -2,18 +2,15 @@
 
 set(project_folder ${PROJECT_BINARY_DIR}/example-project)
 set(templates ${CMAKE_CURRENT_SOURCE_DIR}/../project)
-if(WIN32)
-  set(platform windows_x86_64)
-elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  set(platform x86_64-pc-linux-gnu)
-else()
-  set(platform ${CMAKE_SYSTEM_PROCESSOR}-unknown-linux-gnu)
-endif()
+include(${PROJECT_SOURCE_DIR}/cmake/BoincPlatform.cmake)
+boinc_platform(platform)
 
 configure_file(${templates}/project.xml.in ${project_folder}/project.xml @ONLY)
 configure_file(${templates}/config.xml ${project_folder}/config.xml COPYONLY)
 configure_file(${templates}/plan_class_spec.xml ${project_folder}/plan_class_spec.xml COPYONLY)
 add_custom_target(example-project ALL)
+
+set(NBODY_TRIAL_BODIES "" CACHE STRING "One size for every trial, such as a small one for an emulator")
 
 # Trials time themselves, so the app is optimised in every build type. It carries its own
 # libstdc++, because a driver may need a newer one than the system's, and only one gets loaded.
@@ -24,6 +21,9 @@ add_library(nbody_main OBJECT main.cpp)
 # nbody_build(NAME [CLASS plan_class] TRIAL_BODIES count SOURCES files... [LIBRARIES targets...])
 function(nbody_build name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "CLASS;TRIAL_BODIES" "SOURCES;LIBRARIES")
+  if(NBODY_TRIAL_BODIES)
+    set(arg_TRIAL_BODIES ${NBODY_TRIAL_BODIES})
+  endif()
   string(JOIN __ variant ${platform} ${arg_CLASS})
   set(folder ${project_folder}/apps/nbody/1.00/${variant})
   set(program nbody_1.00_${variant}${CMAKE_EXECUTABLE_SUFFIX})
