@@ -1,4 +1,5 @@
 target_sources(hostfit_client PRIVATE
+  board_rules.cpp
   card_rules.cpp
   commands.cpp
   device_rules.cpp

@@ -245,7 +245,7 @@ std::vector<Cause> causes_for(const Patient& patient, const Card& card) {
   if (Cause cause = first_cause(patient, card, too_old, passed_through, wrong_kernel_driver)) {
     return {cause};
   }
-  const Cause access = first_cause(patient, card, outside_sandbox, no_permission, denied_by_policy);
+  const Cause access = explain_lack_of_access(patient, card);
   const Cause driver = no_driver(patient, card);
   if (access || driver || patient.lacks_loader()) return {access, driver};
   return {first_cause(patient, card, halves_differ, driver_is_broken, hidden_by_variable,
@@ -253,6 +253,10 @@ std::vector<Cause> causes_for(const Patient& patient, const Card& card) {
 }
 
 }  // namespace
+
+std::optional<Finding> explain_lack_of_access(const Patient& patient, const Card& card) {
+  return first_cause(patient, card, outside_sandbox, no_permission, denied_by_policy);
+}
 
 void check_unoffered_cards(const Patient& patient, Findings& findings) {
   struct Group {

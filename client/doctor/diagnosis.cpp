@@ -13,10 +13,19 @@ using Rule = void (*)(const Patient&, Findings&);
 
 /// Causes come before their effects, so that the first finding is the one to start with.
 constexpr std::array linux_rules{
-    check_loader,           check_registered_drivers, check_unregistered_drivers,
-    check_drivers_together, check_unoffered_cards,    check_cuda,
-    check_proofs,           check_left_out_devices,   check_cards_with_several_drivers,
-    check_cpu_limit,        pass_on_remarks,          check_for_any_device,
+    check_loader,
+    check_registered_drivers,
+    check_unregistered_drivers,
+    check_drivers_together,
+    check_unoffered_cards,
+    check_board_gpus,
+    check_cuda,
+    check_proofs,
+    check_left_out_devices,
+    check_cards_with_several_drivers,
+    check_cpu_limit,
+    pass_on_remarks,
+    check_for_any_device,
 };
 
 constexpr std::array windows_rules{

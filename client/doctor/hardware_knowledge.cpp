@@ -136,6 +136,8 @@ constexpr auto packages = std::to_array<Package>({
     {Software::intel_driver, "debian", "sudo apt install intel-opencl-icd"},
     {Software::intel_driver, "fedora", "sudo dnf install intel-compute-runtime"},
     {Software::intel_driver, "arch", "sudo pacman -S intel-compute-runtime"},
+    {Software::mesa_driver, "debian", "sudo apt install mesa-opencl-icd"},
+    {Software::mesa_driver, "fedora", "sudo dnf install mesa-libOpenCL"},
     {Software::cpu_driver, "debian", "sudo apt install pocl-opencl-icd"},
     {Software::cpu_driver, "fedora", "sudo dnf install pocl"},
     {Software::cpu_driver, "arch", "sudo pacman -S pocl"},
@@ -151,10 +153,12 @@ std::string_view advice_for(Software software) {
       return "Install AMD's ROCm OpenCL runtime, or Mesa's OpenCL drivers.";
     case Software::intel_driver:
       return "Install Intel's compute runtime.";
+    case Software::mesa_driver:
+      return "For GPU work, install the OpenCL drivers of a recent Mesa.";
     case Software::cpu_driver:
       break;
   }
-  return "For OpenCL work on the CPU, install PoCL or Intel's CPU runtime.";
+  return "For OpenCL work on the CPU, install PoCL or, on x86, Intel's CPU runtime.";
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ Generation generation_of(const DisplayAdapter& adapter);
 /// Whether a driver with this `.icd` file or library is one for that vendor's GPUs.
 bool is_gpu_driver_for(std::string_view path, Vendor vendor);
 
-enum class Software { loader, nvidia_driver, amd_driver, intel_driver, cpu_driver };
+enum class Software { loader, nvidia_driver, amd_driver, intel_driver, mesa_driver, cpu_driver };
 
 Software gpu_driver_of(Vendor vendor);
 /// How to install it on the first of `distributions` that we know, or else in general.

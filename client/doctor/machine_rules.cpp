@@ -50,10 +50,11 @@ void check_for_any_device(const Patient& patient, Findings& findings) {
   if (patient.survey.sandbox == Sandbox::wsl) {
     remedy.advice.insert(0, "WSL hides the PCI bus; for GPU work, run the client on Windows. ");
   }
-  findings.push_back({Code::no_opencl, Severity::info,
-                      "No OpenCL driver offers a device here, and no GPU is in sight. Apps for "
-                      "the CPU alone still run.",
-                      remedy});
+  findings.push_back(
+      {Code::no_opencl, Severity::info,
+       fmt::format("No OpenCL driver offers a device here{}. Apps for the CPU alone still run.",
+                   patient.survey.board_gpus.empty() ? ", and no GPU is in sight" : ""),
+       remedy});
 }
 
 }  // namespace hostfit::client

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "doctor/finding.hpp"
@@ -23,7 +24,10 @@ void check_unregistered_drivers(const Patient& patient, Findings& findings);
 void check_cuda(const Patient& patient, Findings& findings);
 void check_drivers_together(const Patient& patient, Findings& findings);
 
+/// Its message is the end of the sentence "No driver offers the card: …".
+std::optional<Finding> explain_lack_of_access(const Patient& patient, const Card& card);
 void check_unoffered_cards(const Patient& patient, Findings& findings);
+void check_board_gpus(const Patient& patient, Findings& findings);
 
 void check_proofs(const Patient& patient, Findings& findings);
 void check_left_out_devices(const Patient& patient, Findings& findings);

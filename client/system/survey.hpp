@@ -33,6 +33,17 @@ struct Card {
   std::uint32_t problem = 0;      ///< The code that Windows's Device Manager shows, if any.
 };
 
+/// Where the OpenCL driver for a board's GPU comes from, given its kernel driver.
+enum class BoardOpencl { none, rusticl, board_makers, cuda_instead };
+
+/// A GPU that is part of the CPU's chip, and on no PCI bus.
+struct BoardGpu {
+  std::string family;  ///< Such as "Mali".
+  BoardOpencl opencl = BoardOpencl::none;
+  std::string mesa_driver;  ///< Its name in RUSTICL_ENABLE.
+  Card card;                ///< Only its kernel driver and its nodes.
+};
+
 /// An OpenCL driver's library that lies on the disk, registered or not.
 struct InstalledDriver {
   std::string title;  ///< Such as "NVIDIA's OpenCL driver".
@@ -55,6 +66,7 @@ struct DeviceFilter {
 struct Survey {
   std::size_t machine_cpus = 0;  ///< Whatever limits this process is under.
   std::vector<Card> cards;
+  std::vector<BoardGpu> board_gpus;
   std::vector<InstalledDriver> installed;
   bool has_loader = false;
   std::string icd_folder;    ///< Where drivers are looked for.

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <initializer_list>
 #include <vector>
 
 #include "support/text.hpp"
+#include "system/linux/arm_cores.hpp"
 
 namespace hostfit::client {
 namespace {
@@ -67,46 +67,29 @@ std::string with_details(std::string_view name, const Fields& fields,
   return fmt::format("{} [{}]", name, fmt::join(parts, " "));
 }
 
-struct ArmCore {
-  std::string_view implementer_and_part;
-  std::string_view name;
-};
-
-constexpr auto arm_cores = std::to_array<ArmCore>({
-    {"0x41 0xb76", "ARM1176"},     {"0x41 0xc05", "Cortex-A5"},    {"0x41 0xc07", "Cortex-A7"},
-    {"0x41 0xc08", "Cortex-A8"},   {"0x41 0xc09", "Cortex-A9"},    {"0x41 0xc0e", "Cortex-A17"},
-    {"0x41 0xc0f", "Cortex-A15"},  {"0x41 0xd03", "Cortex-A53"},   {"0x41 0xd04", "Cortex-A35"},
-    {"0x41 0xd05", "Cortex-A55"},  {"0x41 0xd07", "Cortex-A57"},   {"0x41 0xd08", "Cortex-A72"},
-    {"0x41 0xd09", "Cortex-A73"},  {"0x41 0xd0a", "Cortex-A75"},   {"0x41 0xd0b", "Cortex-A76"},
-    {"0x41 0xd0c", "Neoverse-N1"}, {"0x41 0xd0d", "Cortex-A77"},   {"0x41 0xd40", "Neoverse-V1"},
-    {"0x41 0xd41", "Cortex-A78"},  {"0x41 0xd42", "Cortex-A78AE"}, {"0x41 0xd44", "Cortex-X1"},
-    {"0x41 0xd46", "Cortex-A510"}, {"0x41 0xd47", "Cortex-A710"},  {"0x41 0xd48", "Cortex-X2"},
-    {"0x41 0xd49", "Neoverse-N2"}, {"0x41 0xd4b", "Cortex-A78C"},  {"0x41 0xd4d", "Cortex-A715"},
-    {"0x41 0xd4e", "Cortex-X3"},   {"0x41 0xd4f", "Neoverse-V2"},  {"0x41 0xd80", "Cortex-A520"},
-    {"0x41 0xd81", "Cortex-A720"}, {"0x41 0xd82", "Cortex-X4"},    {"0x41 0xd84", "Neoverse-V3"},
-    {"0x41 0xd85", "Cortex-X925"}, {"0x41 0xd87", "Cortex-A725"},  {"0x41 0xd8e", "Neoverse-N3"},
-    {"0x46 0x001", "A64FX"},       {"0x4e 0x000", "Denver"},       {"0x4e 0x003", "Denver 2"},
-    {"0x4e 0x004", "Carmel"},      {"0x51 0x001", "Oryon"},        {"0xc0 0xac3", "Ampere-1"},
-});
-
-/// A 64-bit kernel names no model, only each core's part number.
+/// "Cortex-A55 + Cortex-A76": each kind of core that has a known name.
 std::string arm_core_names(const std::vector<Fields>& sections) {
   std::vector<std::string_view> names;
   for (const Fields& section : sections) {
-    const std::string part = fmt::format("{} {}", value_of(section, {"CPU implementer"}),
-                                         value_of(section, {"CPU part"}));
-    const auto* core = std::ranges::find(arm_cores, part, &ArmCore::implementer_and_part);
-    if (core != arm_cores.end() && std::ranges::count(names, core->name) == 0) {
-      names.push_back(core->name);
-    }
+    const std::string_view name =
+        arm_core_name(value_of(section, {"CPU implementer"}), value_of(section, {"CPU part"}));
+    if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);
   }
-  return names.empty() ? "ARM processor" : fmt::to_string(fmt::join(names, " + "));
+  return fmt::to_string(fmt::join(names, " + "));
+}
+
+/// The kernel's own name comes first, as in BOINC's client, but it says little: a 64-bit kernel may
+/// give none, and every Raspberry Pi up to the 4 may call itself BCM2835.
+std::string arm_name(const Fields& fields, const std::vector<Fields>& sections) {
+  const std::string_view kernels = value_of(fields, {"Processor", "model name", "Hardware"});
+  const std::string cores = arm_core_names(sections);
+  if (kernels.empty()) return cores.empty() ? "ARM processor" : cores;
+  return contains(kernels, cores) ? std::string(kernels) : fmt::format("{}, {}", kernels, cores);
 }
 
 void name_arm(const Fields& fields, const std::vector<Fields>& sections, Cpu& cpu) {
-  const std::string_view name = value_of(fields, {"Processor", "model name", "Hardware"});
   cpu.vendor = "ARM";
-  cpu.model = with_details(name.empty() ? arm_core_names(sections) : std::string(name), fields,
+  cpu.model = with_details(arm_name(fields, sections), fields,
                            {{"Impl", "CPU implementer"},
                             {"Arch", "CPU architecture"},
                             {"Variant", "CPU variant"},
@@ -156,8 +139,8 @@ CpuInfo parse_cpuinfo(std::string_view text) {
   CpuInfo info;
   info.cpu.features = shared_features(sections);
   info.cpu.cache = cache_size(fields);
-  const bool is_arm = fields.contains("CPU implementer");
-  if (is_arm) {
+  info.is_arm = fields.contains("CPU implementer");
+  if (info.is_arm) {
     name_arm(fields, sections, info.cpu);
   } else if (fields.contains("hart")) {
     name_riscv(fields, info.cpu);
@@ -173,12 +156,10 @@ CpuInfo parse_cpuinfo(std::string_view text) {
     std::string& core = info.cores[static_cast<std::uint32_t>(*number)];
     if (const std::string_view id = value_of(section, {"core id", "hart"}); !id.empty()) {
       core = fmt::format("{}/{}", value_of(section, {"physical id"}), id);
-    } else if (is_arm) {
-      core = std::to_string(*number);
     }
   }
   // Old kernels for one ARM core number no processor.
-  if (is_arm && info.cores.empty()) info.cores[0] = "0";
+  if (info.is_arm && info.cores.empty()) info.cores[0] = "";
   return info;
 }
 

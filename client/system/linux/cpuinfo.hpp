@@ -16,6 +16,7 @@ struct CpuInfo {
   /// For each logical CPU, a text that it shares with the other threads of its core; empty where
   /// the file does not say.
   std::map<std::uint32_t, std::string> cores;
+  bool is_arm = false;
 };
 
 /// Reads /proc/cpuinfo of any architecture, whichever this program was built for.

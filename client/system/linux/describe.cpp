@@ -2,53 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-
 #include "support/text.hpp"
 #include "system/linux/cpuinfo.hpp"
 #include "system/linux/limits.hpp"
 #include "system/linux/os_release.hpp"
+#include "system/linux/platforms.hpp"
 
 namespace hostfit::client {
 namespace {
-
-struct Platform {
-  std::string_view name;
-  std::string_view machines;  ///< uname's names of the kernels that can run its programs.
-  std::string_view loader;    ///< The dynamic linker that its programs name.
-};
-
-constexpr std::string_view arm32_machines = "aarch64 armv8l armv7l armv6l";
-
-constexpr auto known_platforms = std::to_array<Platform>({
-    {"x86_64-pc-linux-gnu", "x86_64", "/lib64/ld-linux-x86-64.so.2"},
-    {"x86_64-pc-linux-musl", "x86_64", "/lib/ld-musl-x86_64.so.1"},
-    {"i686-pc-linux-gnu", "x86_64 i686", "/lib/ld-linux.so.2"},
-    {"aarch64-unknown-linux-gnu", "aarch64", "/lib/ld-linux-aarch64.so.1"},
-    {"arm-unknown-linux-gnueabihf", arm32_machines, "/lib/ld-linux-armhf.so.3"},
-    {"arm-unknown-linux-gnueabi", "armv5tel armv5tejl", "/lib/ld-linux.so.3"},
-    {"powerpc64le-unknown-linux-gnu", "ppc64le", "/lib64/ld64.so.2"},
-    {"ppc64-linux-gnu", "ppc64", "/lib64/ld64.so.1"},
-    {"powerpc-linux-gnu", "ppc64 ppc", "/lib/ld.so.1"},
-    {"riscv64-unknown-linux-gnu", "riscv64", "/lib/ld-linux-riscv64-lp64d.so.1"},
-});
-
-/// A 64-bit kernel may carry 32-bit programs, 64-bit ones or both; the linkers tell which.
-std::vector<std::string> runnable_platforms(const System& system) {
-  const std::string machine = system.ask("kernel", "machine").value_or("");
-  if (machine.empty()) return {};
-  std::vector<std::string> runnable;
-  std::string native;
-  for (const Platform& platform : known_platforms) {
-    if (!contains_word(platform.machines, machine)) continue;
-    if (native.empty()) native = platform.name;
-    if (system.exists(platform.loader)) runnable.emplace_back(platform.name);
-  }
-  if (!runnable.empty()) return runnable;
-  // With no linker in its usual place, static programs for the kernel's own kind still run.
-  return {native.empty() ? machine + "-unknown-linux-gnu" : native};
-}
 
 /// "Linux Debian", and "Debian GNU/Linux 12 (bookworm) [6.1.0-18-amd64|libc 2.36]".
 void name_os(const System& system, Host& host) {
@@ -111,7 +72,7 @@ Host describe_linux(const System& system) {
   measure_usable_memory(system, host);
   measure_disk(system, host);
   name_os(system, host);
-  host.platforms = runnable_platforms(system);
+  find_platforms(system, host);
   host.virtualbox_version = virtualbox_version(system);
   find_container_engine(system, host);
   return host;

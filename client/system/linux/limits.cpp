@@ -83,6 +83,8 @@ std::optional<std::uint32_t> count_cores(const System& system, const CpuInfo& in
       core = system.read_value(
           fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu));
     }
+    // Nearly every ARM core has one thread.
+    if (core.empty() && info.is_arm) core = std::to_string(cpu);
     if (core.empty()) return std::nullopt;
     cores.insert(std::move(core));
   }

@@ -12,6 +12,8 @@
 //   cgroup FILE       that file of this process's control group and of each above it, a line each
 //   service           something, when this process belongs to a system service
 //   library PATTERN   the path of a shared library
+//   hard-float PATH   something, when it is ARM code that passes numbers in the FPU's registers
+//   loader-fault PATH why that dynamic linker does not run here, if it does not
 //   version PROGRAM   what it prints for --version
 //   writable PATH     something, when this user may write to it
 //   pci-name IDS      for "10de:13c0", the vendor's name and the device's, a line each
@@ -31,6 +33,7 @@
 #include <cstdlib>
 
 #include "support/text.hpp"
+#include "system/linux/elf_files.hpp"
 #include "system/linux/rooted.hpp"
 
 namespace hostfit::client {
@@ -165,22 +168,12 @@ struct Verb {
 };
 
 constexpr auto verbs = std::to_array<Verb>({
-    {"read", read_without_serials},
-    {"list", list_folder},
-    {"exists", path_exists},
-    {"environment", variable},
-    {"link", link_target},
-    {"open", try_to_open},
-    {"mode", mode_verdict},
-    {"kernel", kernel_fact},
-    {"libc", libc_version},
-    {"affinity", affinity},
-    {"disk", disk_space},
-    {"cgroup", read_cgroup_chain},
-    {"service", is_service},
-    {"library", find_library},
-    {"version", program_version},
-    {"writable", is_writable},
+    {"read", read_without_serials}, {"list", list_folder},        {"exists", path_exists},
+    {"environment", variable},      {"link", link_target},        {"open", try_to_open},
+    {"mode", mode_verdict},         {"kernel", kernel_fact},      {"libc", libc_version},
+    {"affinity", affinity},         {"disk", disk_space},         {"cgroup", read_cgroup_chain},
+    {"service", is_service},        {"library", find_library},    {"hard-float", hard_float},
+    {"loader-fault", loader_fault}, {"version", program_version}, {"writable", is_writable},
     {"pci-name", look_up_pci_name},
 });
 

@@ -1,6 +1,5 @@
 #include "system/linux/rooted.hpp"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <glob.h>
@@ -14,6 +13,7 @@
 
 #include "process/child.hpp"
 #include "support/text.hpp"
+#include "system/linux/elf_files.hpp"
 
 namespace hostfit::client {
 namespace {
@@ -113,13 +113,6 @@ std::vector<std::string> folders_in_variable(const char* name) {
   return folders;
 }
 
-/// A 64-bit system often holds 32-bit copies of its drivers too.
-bool has_our_word_size(const std::string& library) {
-  std::array<char, EI_NIDENT> head{};
-  std::ifstream(library, std::ios::binary).read(head.data(), head.size());
-  return head[EI_CLASS] != (sizeof(void*) == 8 ? ELFCLASS32 : ELFCLASS64);
-}
-
 }  // namespace
 
 Answer Root::read(std::string_view path) const {
@@ -168,7 +161,7 @@ Answer find_library(const Root& root, const std::string& pattern) {
   folders.insert(folders.end(), library_folders.begin(), library_folders.end());
   for (const std::string& folder : folders) {
     for (const std::string& path : matches(root, fmt::format("{}/{}", folder, pattern))) {
-      if (has_our_word_size(root.at(path))) return path;
+      if (!is_for_another_architecture(root.at(path))) return path;
     }
   }
   return std::nullopt;

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "support/text.hpp"
+#include "system/linux/board_gpus.hpp"
 #include "system/linux/cpuinfo.hpp"
 #include "system/linux/fields.hpp"
 #include "system/linux/os_release.hpp"
@@ -94,6 +95,14 @@ std::vector<Card> cards_of(const System& system) {
   return cards;
 }
 
+std::vector<BoardGpu> board_gpus_of(const System& system) {
+  std::vector<BoardGpu> gpus = find_board_gpus(system);
+  for (BoardGpu& gpu : gpus) {
+    for (DeviceNode& node : gpu.card.nodes) node = try_node(system, node.path);
+  }
+  return gpus;
+}
+
 std::vector<InstalledDriver> installed_drivers(const System& system) {
   std::string registered;
   for (const std::string& name : system.list(system_icd_folder)) {
@@ -158,6 +167,7 @@ Survey survey_linux(const System& system) {
   const std::string cpuinfo = system.read("/proc/cpuinfo").value_or("");
   Survey survey{.machine_cpus = parse_cpuinfo(cpuinfo).cores.size(),
                 .cards = cards_of(system),
+                .board_gpus = board_gpus_of(system),
                 .installed = installed_drivers(system),
                 .has_loader = system.ask("library", "libOpenCL.so.1").has_value(),
                 .sandbox = sandbox_of(system),

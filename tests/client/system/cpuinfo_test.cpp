@@ -26,10 +26,11 @@ TEST(Cpuinfo, EveryRealFileGivesItsModelFeaturesAndCounts) {
   SKIP_WITHOUT_SHARED("corpus/cpuinfo");
   const std::vector<RealCpu> cpus{
       {"arm32-android-galaxy-s3", "ARM",
-       "ARMv7 Processor rev 4 (v7l) [Impl 0x51 Arch 7 Variant 0x1 Part 0x04d Rev 4]", "neon", 2, 2},
+       "ARMv7 Processor rev 4 (v7l), Krait [Impl 0x51 Arch 7 Variant 0x1 Part 0x04d Rev 4]", "neon",
+       2, 2},
       {"arm32-raspberry-pi-2", "ARM",
-       "ARMv7 Processor rev 5 (v7l) [Impl 0x41 Arch 7 Variant 0x0 Part 0xc07 Rev 5]", "vfpv4", 4,
-       4},
+       "ARMv7 Processor rev 5 (v7l), Cortex-A7 [Impl 0x41 Arch 7 Variant 0x0 Part 0xc07 Rev 5]",
+       "vfpv4", 4, 4},
       {"arm64-android-nexus9", "ARM", "Denver [Impl 0x4e Arch 8 Variant 0x0 Part 0x000 Rev 0]",
        "asimd", 2, 2},
       {"arm64-four-core-kinds", "ARM",
@@ -75,7 +76,7 @@ TEST(Cpuinfo, OnlyFeaturesThatEveryCoreHasAreOffered) {
       "processor : 0\nFeatures : fp asimd atomics crc32\nCPU implementer : 0x41\nCPU part : 0xd05\n"
       "processor : 1\nFeatures : fp asimd crc32\nCPU implementer : 0x53\nCPU part : 0x002\n");
   EXPECT_EQ(cpu.features, "fp asimd crc32");
-  EXPECT_EQ(cpu.model, "Cortex-A55 [Impl 0x41 Part 0xd05]");
+  EXPECT_EQ(cpu.model, "Cortex-A55 + Exynos M3 [Impl 0x41 Part 0xd05]");
 }
 
 TEST(Cpuinfo, OldArmKernelThatNumbersNoProcessorHasOne) {
@@ -84,6 +85,22 @@ TEST(Cpuinfo, OldArmKernelThatNumbersNoProcessorHasOne) {
       "CPU implementer\t: 0x41\nHardware\t: BCM2708\n");
   EXPECT_EQ(cpu.model, "ARMv6-compatible processor rev 7 (v6l) [Impl 0x41]");
   EXPECT_EQ(cpu.count, 1U);
+}
+
+TEST(Cpuinfo, RaspberryPiThatCallsItselfBcm2835IsKnownByItsCores) {
+  const Cpu cpu =
+      cpu_of("processor : 0\nCPU implementer : 0x41\nCPU part : 0xd08\n\nHardware : BCM2835\n");
+  EXPECT_EQ(cpu.model, "BCM2835, Cortex-A72 [Impl 0x41 Part 0xd08]");
+}
+
+TEST(Cpuinfo, ThreadsOfOneArmCoreCountAsOneCore) {
+  const std::string topology = "read /sys/devices/system/cpu/cpu";
+  const Host host = describe_system(System::replay(
+      {{"read /proc/cpuinfo", "processor : 0\nCPU implementer : 0x43\nprocessor : 1\n"},
+       {topology + "0/topology/thread_siblings_list", "0-1\n"},
+       {topology + "1/topology/thread_siblings_list", "0-1\n"}}));
+  EXPECT_EQ(host.cpu.count, 2U);
+  EXPECT_EQ(host.cpu.physical_cores, 1U);
 }
 
 TEST(Cpuinfo, X86IsNamedAsBoincNamesIt) {

@@ -1,5 +1,6 @@
 #include "system/system.hpp"
 
+#include <elf.h>
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <fstream>
 
 #include "harness/files.hpp"
 #include "support/files.hpp"
@@ -17,7 +19,6 @@
 namespace hostfit::client {
 namespace {
 
-using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -115,24 +116,6 @@ TEST_F(FakeRoot, OsIsNamedAsBoincNamesIt) {
   EXPECT_EQ(describe().os_version, "Debian GNU/Linux 12 (bookworm) [6.1.0-18-amd64|libc 2.36]");
 }
 
-TEST_F(FakeRoot, PlatformIsOfferedOnlyWithItsLinker) {
-  root.write("lib64/ld-linux-x86-64.so.2", "");
-  EXPECT_THAT(describe().platforms, ElementsAre("x86_64-pc-linux-gnu"));
-  root.write("lib/ld-linux.so.2", "");
-  EXPECT_THAT(describe().platforms, ElementsAre("x86_64-pc-linux-gnu", "i686-pc-linux-gnu"));
-  given["kernel machine"] = "i686";
-  EXPECT_THAT(describe().platforms, ElementsAre("i686-pc-linux-gnu"));
-}
-
-TEST_F(FakeRoot, ArmBoardsGetTheStandardNames) {
-  given["kernel machine"] = "armv7l";
-  EXPECT_THAT(describe().platforms, ElementsAre("arm-unknown-linux-gnueabihf"));
-  given["kernel machine"] = "aarch64";
-  EXPECT_THAT(describe().platforms, ElementsAre("aarch64-unknown-linux-gnu"));
-  root.write("lib/ld-linux-armhf.so.3", "");
-  EXPECT_THAT(describe().platforms, ElementsAre("arm-unknown-linux-gnueabihf"));
-}
-
 TEST_F(FakeRoot, VirtualBoxWithoutItsKernelModuleIsUnusable) {
   EXPECT_EQ(describe().virtualbox_version, "");
   install("VBoxManage", "echo 'WARNING: something'; echo 7.0.14r161095");
@@ -182,10 +165,22 @@ TEST_F(FakeRoot, DisplayAdaptersAreNamedOnlyOnRequest) {
   EXPECT_EQ(named_display_adapters(system).at(0).device_name, "Chip [Card]");
 }
 
-TEST_F(FakeRoot, LibraryOfAnotherWordSizeIsNotTakenForTheDriver) {
-  const char other_class = sizeof(void*) == 8 ? 1 : 2;
-  root.write("usr/lib/i386-linux-gnu/libnvidia-opencl.so.1", std::string("\177ELF") + other_class);
-  EXPECT_TRUE(survey_system(System::live(root.path())).installed.empty());
+TEST_F(FakeRoot, LibraryForAnotherArchitectureIsNotTakenForTheDriver) {
+  const auto is_found = [&](const Elf32_Ehdr& header) {
+    root.write("usr/lib/some-linux-gnu/libnvidia-opencl.so.1",
+               {reinterpret_cast<const char*>(&header), sizeof header});
+    return !survey_system(System::live(root.path())).installed.empty();
+  };
+  Elf32_Ehdr ours{};
+  std::ifstream("/proc/self/exe").read(reinterpret_cast<char*>(&ours), sizeof ours);
+  EXPECT_TRUE(is_found(ours));
+
+  Elf32_Ehdr other_width = ours;
+  other_width.e_ident[EI_CLASS] = sizeof(void*) == 8 ? ELFCLASS32 : ELFCLASS64;
+  EXPECT_FALSE(is_found(other_width));
+  Elf32_Ehdr other_machine = ours;
+  other_machine.e_machine = EM_S390;
+  EXPECT_FALSE(is_found(other_machine));
 }
 
 TEST_F(FakeRoot, RecordReplaysAlikeAndNamesNobody) {

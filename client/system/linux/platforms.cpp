@@ -1,0 +1,89 @@
+#include "system/linux/platforms.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "support/text.hpp"
+
+namespace hostfit::client {
+namespace {
+
+struct Platform {
+  std::string_view name;
+  std::string_view machines;  ///< uname's names of the kernels that may run its programs.
+  std::string_view loader;    ///< The dynamic linker that its programs name.
+};
+
+constexpr std::string_view arm_with_fpu = "aarch64 armv8l armv7l armv6l";
+constexpr std::string_view any_arm = "aarch64 armv8l armv7l armv6l armv5tel armv5tejl";
+constexpr std::string_view soft_float_loader = "/lib/ld-linux.so.3";
+
+constexpr auto known_platforms = std::to_array<Platform>({
+    {"x86_64-pc-linux-gnu", "x86_64", "/lib64/ld-linux-x86-64.so.2"},
+    {"x86_64-pc-linux-musl", "x86_64", "/lib/ld-musl-x86_64.so.1"},
+    {"i686-pc-linux-gnu", "x86_64 i686", "/lib/ld-linux.so.2"},
+    {"aarch64-unknown-linux-gnu", "aarch64", "/lib/ld-linux-aarch64.so.1"},
+    {"arm-unknown-linux-gnueabihf", arm_with_fpu, "/lib/ld-linux-armhf.so.3"},
+    // BOINC's client calls itself by the first of these, and its list of platforms has the second.
+    {"arm-unknown-linux-gnueabi", any_arm, soft_float_loader},
+    {"arm-unknown-linux-gnueabisf", any_arm, soft_float_loader},
+    {"powerpc64le-unknown-linux-gnu", "ppc64le", "/lib64/ld64.so.2"},
+    {"ppc64-linux-gnu", "ppc64", "/lib64/ld64.so.1"},
+    {"powerpc-linux-gnu", "ppc64 ppc", "/lib/ld.so.1"},
+    {"riscv64-unknown-linux-gnu", "riscv64", "/lib/ld-linux-riscv64-lp64d.so.1"},
+});
+
+bool loader_works(const System& system, std::string_view loader) {
+  if (!system.exists(loader)) return false;
+  // Some hard-float systems keep this name as a link to their own loader.
+  if (loader == soft_float_loader && system.ask("hard-float", loader)) return false;
+  return !system.ask("loader-fault", loader);
+}
+
+/// A 64-bit kernel may carry 32-bit programs, 64-bit ones or both; the loaders tell which.
+std::vector<std::string> runnable_platforms(const System& system) {
+  const std::string machine = system.ask("kernel", "machine").value_or("");
+  if (machine.empty()) return {};
+  std::vector<std::string> runnable;
+  std::string native;
+  for (const Platform& platform : known_platforms) {
+    if (!contains_word(platform.machines, machine)) continue;
+    if (native.empty()) native = platform.name;
+    if (loader_works(system, platform.loader)) runnable.emplace_back(platform.name);
+  }
+  if (!runnable.empty()) return runnable;
+  // With no loader in its usual place, static programs for the kernel's own kind still run.
+  return {native.empty() ? machine + "-unknown-linux-gnu" : native};
+}
+
+struct Implied {
+  std::string_view feature;
+  std::string_view in_32_bit_mode;
+};
+
+/// What ARMv8 guarantees in its 32-bit mode.
+constexpr auto arm32_features = std::to_array<Implied>({
+    {"fp", "half thumb fastmult vfp edsp vfpv3 tls vfpv4 idiva idivt"},
+    {"asimd", "neon"},
+});
+
+/// A 64-bit kernel lists only the 64-bit names, even to a 32-bit system such as Raspberry Pi OS.
+/// The plan classes of 32-bit builds ask for the others.
+void add_arm32_features(std::string& features) {
+  for (const Implied& implied : arm32_features) {
+    if (!contains_word(features, implied.feature)) continue;
+    for (const std::string_view name : split_words(implied.in_32_bit_mode)) {
+      if (!contains_word(features, name)) features.append(" ").append(name);
+    }
+  }
+}
+
+}  // namespace
+
+void find_platforms(const System& system, Host& host) {
+  host.platforms = runnable_platforms(system);
+  const auto is_arm32 = [](const std::string& platform) { return platform.starts_with("arm-"); };
+  if (std::ranges::any_of(host.platforms, is_arm32)) add_arm32_features(host.cpu.features);
+}
+
+}  // namespace hostfit::client
