@@ -2,7 +2,8 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
-add_library(hostfit_test_support STATIC harness/files.cpp harness/process.cpp)
+add_library(hostfit_test_support STATIC harness/files.cpp harness/process.cpp
+            harness/stock_client.cpp)
 target_include_directories(hostfit_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(hostfit_test_support PUBLIC hostfit::common GTest::gmock_main rapidcheck)
 target_precompile_headers(hostfit_test_support PRIVATE ${HOSTFIT_PRECOMPILED_HEADERS}
@@ -30,7 +31,11 @@ function(hostfit_test name)
   if(arg_NEEDS)
     add_dependencies(${name} ${arg_NEEDS})
   endif()
-  if(arg_ONE_PROCESS)
+  if(CMAKE_CROSSCOMPILING)
+    # Each start of an emulated program costs more than most tests do.
+    add_test(NAME ${name} COMMAND ${name} --gtest_filter=-${HOSTFIT_TESTS_LEFT_OUT})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS ${name})
+  elseif(arg_ONE_PROCESS)
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS ${name})
   else()
@@ -39,8 +44,13 @@ function(hostfit_test name)
   endif()
 endfunction()
 
-foreach(part c_api common plan_classes client/detect client/doctor client/report client/system
-             client/windows server/fleet server/inspect server/project server/serve
-             server/store server/web)
+set(parts client/arm client/detect client/doctor client/report client/system)
+if(CMAKE_CROSSCOMPILING)
+  include(client/arm/Emulation.cmake)
+else()
+  list(APPEND parts c_api common plan_classes client/windows server/fleet server/inspect
+       server/project server/serve server/store server/web)
+endif()
+foreach(part ${parts})
   add_subdirectory(${part})
 endforeach()

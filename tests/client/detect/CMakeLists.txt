@@ -16,8 +16,12 @@ target_compile_definitions(hostfit_test_machine PRIVATE
 add_dependencies(hostfit_test_machine hostfit_fake_driver hostfit)
 
 # These hold on every system, and run against the Windows client too.
-add_library(hostfit_machine_tests OBJECT choices_test.cpp machines_test.cpp proof_test.cpp)
-target_link_libraries(hostfit_machine_tests PUBLIC hostfit::plan_classes hostfit_test_support)
+add_library(hostfit_machine_tests OBJECT machines_test.cpp proof_test.cpp)
+target_link_libraries(hostfit_machine_tests PUBLIC hostfit_test_support)
+if(HOSTFIT_SERVER)
+  target_sources(hostfit_machine_tests PRIVATE choices_test.cpp)
+  target_link_libraries(hostfit_machine_tests PUBLIC hostfit::plan_classes)
+endif()
 target_precompile_headers(hostfit_machine_tests REUSE_FROM hostfit_test_support)
 hostfit_sanitize(hostfit_machine_tests)
 

@@ -103,8 +103,10 @@ TEST(Machine, CudaAndOpenclDescribeEachCardOnceAndLikeCardsStayApart) {
     EXPECT_EQ(gpu.cuda->driver_version, "535.104.05");
     EXPECT_EQ(gpu.cuda->driver_number, 53599U);
   }
-  EXPECT_EQ(host.gpus[0].available_memory, 23 * gibibyte);
-  EXPECT_EQ(host.gpus[1].available_memory, 20 * gibibyte);
+  // CUDA offers a 32-bit program no more than it can address.
+  const Bytes addressable{static_cast<double>(SIZE_MAX)};
+  EXPECT_EQ(host.gpus[0].available_memory, std::min(23 * gibibyte, addressable));
+  EXPECT_EQ(host.gpus[1].available_memory, std::min(20 * gibibyte, addressable));
   EXPECT_NEAR(teraflops(host.gpus[0].peak_flops), 35.6, 0.05);
   EXPECT_EQ(host.gpus[2].cuda->compute_capability, Version::of(6, 1));
 }

@@ -3,6 +3,7 @@
 
 #include "client/detect/fake_machine.hpp"
 #include "harness/paths.hpp"
+#include "harness/stock_client.hpp"
 #include "server/serve/fixtures.hpp"
 #include "store/store.hpp"
 #include "support/text.hpp"
@@ -22,23 +23,6 @@ using testing::HasSubstr;
 using testing::Not;
 
 const fs::path pocl_icd = "/etc/OpenCL/vendors/pocl.icd";
-
-constexpr std::string_view client_config = R"(<cc_config>
-<log_flags><unparsed_xml>1</unparsed_xml></log_flags>
-<options><dont_contact_ref_site>1</dont_contact_ref_site></options>
-</cc_config>
-)";
-
-/// So that a busy or nearly full machine does not hold the job back.
-constexpr std::string_view client_preferences = R"(<global_preferences>
-<run_if_user_active>1</run_if_user_active>
-<run_gpu_if_user_active>1</run_gpu_if_user_active>
-<run_on_batteries>1</run_on_batteries>
-<suspend_cpu_usage>0</suspend_cpu_usage>
-<disk_min_free_gb>0.01</disk_min_free_gb>
-<disk_max_used_pct>100</disk_max_used_pct>
-</global_preferences>
-)";
 
 /// With all the facts that BOINC's client asks for, or it would drop the device.
 constexpr std::string_view nvidia_driver = R"(
@@ -117,31 +101,12 @@ class Case {
 
  private:
   void start_client(const std::vector<std::string>& flags) {
-    data_.write("cc_config.xml", client_config);
-    data_.write("global_prefs_override.xml", client_preferences);
-    std::vector<std::string> line{"boinc",
-                                  "--dir",
-                                  data_.path(),
-                                  "--no_info_fetch",
-                                  "--skip_cpu_benchmarks",
-                                  "--suppress_net_info",
-                                  "--allow_multiple_clients",
-                                  "--no_priority_change",
-                                  "--sched_retry_delay_min",
-                                  "1",
-                                  "--sched_retry_delay_max",
-                                  "2"};
-    line.insert(line.end(), flags.begin(), flags.end());
-    Launch launch = machine.launch;
-    for (const char* proxy : {"http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"}) {
-      launch.environment[proxy] = "";
-    }
-    client_.emplace(line, launch);
+    client_ = start_stock_client("boinc", data_, flags, machine.launch);
   }
 
   TempDir data_;
   std::string port_;
-  std::optional<Process> client_;
+  std::unique_ptr<Process> client_;
 };
 
 struct Cases {

@@ -1,6 +1,8 @@
 #include <cstdint>
 #include <cstdio>
+#include <algorithm>
 #include <cstring>
+#include <limits>
 
 #include "script.hpp"
 
@@ -19,7 +21,8 @@ int copy(const Thing& thing, const char* key, char* into, std::size_t room) {
 
 template <class Number>
 int give(const Thing& thing, const std::string& key, Number* into) {
-  *into = static_cast<Number>(thing.number(key, 0));
+  constexpr auto most = static_cast<double>(std::numeric_limits<Number>::max());
+  *into = static_cast<Number>(std::min(thing.number(key, 0), most));
   return thing.find(key) == nullptr ? 1 : 0;
 }
 

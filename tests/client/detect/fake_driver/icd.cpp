@@ -120,9 +120,10 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel /*kernel*/, cl_uint /*di
                       const std::size_t* /*group*/, cl_uint /*waits*/, const cl_event* /*events*/,
                       cl_event* /*event*/) {
   work.items = *items;
-  const std::size_t amount =
-      work.sweeping ? work.last_buffer_size
-                    : 2 * probe::chains * probe::steps_in_a_round * work.items * work.rounds;
+  const std::uint64_t amount =
+      work.sweeping
+          ? work.last_buffer_size
+          : std::uint64_t{2} * probe::chains * probe::steps_in_a_round * work.items * work.rounds;
   const double rate = 1e9 * thing(queue).number("gflops", 100);
   std::this_thread::sleep_for(std::chrono::duration<double>(static_cast<double>(amount) / rate));
   return thing(queue).react_to(work.sweeping ? "sweep" : "clEnqueueNDRangeKernel");
