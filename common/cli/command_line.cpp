@@ -150,6 +150,7 @@ Program::Program(const std::string& name, const std::string& summary)
   add_reference_flag(*app_, "--bash-completion", "Print the completion script for bash",
                      bash_completion);
   app_->require_subcommand(0, 1);
+  app_->allow_windows_style_options(false);  // A path may start with a slash.
   app_->failure_message(usage_message);
   app_->group("Commands");
   app_->get_formatter()->label("SUBCOMMAND", "COMMAND");
