@@ -60,7 +60,10 @@ void write_system(Page& page, const Host& host) {
                .add(host.cpu.physical_cores == 1U ? "{} core" : "{} cores", host.cpu.physical_cores)
                .add("{} a thread (scalar)", host.cpu.fpops));
   page.row("Memory", Phrases().add("{}", host.memory));
-  page.row("System", host.os_version.empty() ? host.os_name : host.os_version);
+  // Linux's version names the distribution too.
+  const bool version_says_all = host.os_name.starts_with("Linux") && !host.os_version.empty();
+  page.row("System", version_says_all ? host.os_version
+                                      : std::string(trim(host.os_name + ' ' + host.os_version)));
   page.row("Platforms", fmt::to_string(fmt::join(host.platforms, ", ")));
   const bool podman = host.container_engine == ContainerEngine::podman;
   page.row("Tools", Phrases()
