@@ -1,7 +1,8 @@
 # The zip for Windows: cmake --build BUILD --target package
 
 install(TARGETS hostfit hostfit-launcher hostfit-probe hostfit-report RUNTIME DESTINATION .)
-install(FILES docs/windows.md docs/reporting.md docs/volunteers.md DESTINATION docs)
+install(DIRECTORY docs DESTINATION .)
+install(FILES README.md DESTINATION .)
 install(FILES LICENSE RENAME LICENSE.txt DESTINATION .)
 install(DIRECTORY ${HOSTFIT_WINDOWS_LIBRARIES}/licenses DESTINATION .)
 
