@@ -92,6 +92,7 @@ std::optional<std::size_t> terminal_columns() {
 }
 
 // Windows cannot replace a process, so this one waits, and takes the other along if it is ended.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): Linux's version needs a copy.
 void continue_as(std::string_view program, std::vector<std::string> arguments) {
   const fs::path path = own_executable().parent_path() / fmt::format("{}.exe", program);
   const Job job({.program = path, .arguments = join_arguments(arguments)});

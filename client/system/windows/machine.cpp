@@ -39,8 +39,7 @@ using windows::RegistryKey;
 /// One of Windows's functions that MinGW-w64 10 does not declare. Null where it is missing.
 template <class Function>
 Function* system_function(const wchar_t* library, const char* name) {
-  return reinterpret_cast<Function*>(
-      reinterpret_cast<void*>(GetProcAddress(GetModuleHandleW(library), name)));
+  return win32::function_in<Function>(GetModuleHandleW(library), name);
 }
 
 Answer something_if(bool condition) { return condition ? Answer("yes") : std::nullopt; }

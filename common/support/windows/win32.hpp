@@ -13,8 +13,8 @@ namespace hostfit::win32 {
 
 inline std::wstring wide(std::string_view text) {
   std::wstring result(text.size(), L'\0');
-  const auto size = static_cast<int>(text.size());
-  result.resize(MultiByteToWideChar(CP_UTF8, 0, text.data(), size, result.data(), size));
+  result.resize(MultiByteToWideChar(CP_UTF8, 0, text.data(), static_cast<int>(text.size()),
+                                    result.data(), static_cast<int>(result.size())));
   return result;
 }
 
@@ -43,6 +43,13 @@ inline std::string variable(std::string_view name) {
   std::wstring value(longest, L'\0');
   value.resize(GetEnvironmentVariableW(wide(name).c_str(), value.data(), longest));
   return narrow(value);
+}
+
+/// Null when the library lacks it.
+template <class Function>
+Function* function_in(HMODULE library, const char* name) {
+  using AnyFunction = void (*)();
+  return reinterpret_cast<Function*>(reinterpret_cast<AnyFunction>(GetProcAddress(library, name)));
 }
 
 /// Closes a handle. Both of Windows's ways to say "no handle" become null.

@@ -89,9 +89,7 @@ class WindowsClient : public Test {
   static void add_adapter(std::string_view values) {
     constexpr std::string_view facts = R"("DeviceDesc"="NVIDIA GeForce RTX 3060"
 "HardwareID"="PCI\\VEN_10DE&DEV_2503&CC_030000"
-"Service"="nvlddmkm"
-"BusNumber"=dword:00000083
-"Address"=dword:00020000)";
+"Service"="nvlddmkm")";
     add_device(R"(PCI\VEN_10DE&DEV_2503\4&2283F625&0&0019)",
                "{4D36E968-E325-11CE-BFC1-08002BE10318}", facts, values);
   }
@@ -143,6 +141,7 @@ TEST_F(WindowsClient, DescribesTheMachineAsTheLinuxClientDoes) {
                 "the Linux client's output");
   EXPECT_EQ(host.os_name, "Microsoft Windows 10");
   EXPECT_THAT(host.os_version, MatchesRegex(R"(.*x64 Edition, \(10\.00\.[0-9]{5}\.00\))"));
+  EXPECT_THAT(hostfit({"detect", "--no-verify"}).out, HasSubstr("Microsoft Windows 10"));
   EXPECT_EQ(host.platforms.at(0), "windows_x86_64");
   EXPECT_EQ(host.cpu.vendor, native.cpu.vendor);
   EXPECT_THAT(host.cpu.model,
@@ -286,7 +285,8 @@ TEST_F(WindowsClient, CaptureNamesNobodyAndReplaysAlikeOnBothSystems) {
   add_adapter("");
   add_to_vendors({install("a", gpu_script("A", "on clCreateContext = crash"))});
   const std::string name = "ma machine 机器 𠮷.json";
-  ASSERT_EQ(hostfit({"capture", name}).status, 0);
+  // A path that starts with a slash is no flag.
+  ASSERT_EQ(hostfit({"capture", folder / name}).status, 0);
   EXPECT_THAT(contents_of(folder / name),
               AllOf(HasSubstr("Pilote 驱动"), Not(HasSubstr("Zoë")), Not(HasSubstr("2283F625"))));
   for (const char* command : {"detect", "doctor"}) {
@@ -299,6 +299,7 @@ TEST_F(WindowsClient, CaptureNamesNobodyAndReplaysAlikeOnBothSystems) {
 TEST_F(WindowsClient, CaptureFromLinuxReplays) {
   launch.environment["OCL_ICD_VENDORS"] = folder.path();
   ASSERT_EQ(run({program_path("hostfit"), "capture", "--no-verify", "c.json"}, launch).status, 0);
+  EXPECT_THAT(detect({"--from", folder / "c.json"}).os_name, StartsWith("Linux"));
   launch.input = contents_of(folder / "c.json");
   EXPECT_THAT(detect({"--from", "-"}).os_name, StartsWith("Linux"));
 }

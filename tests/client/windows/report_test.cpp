@@ -142,6 +142,16 @@ TEST_F(WindowsMainJob, MachineWithoutOpenclRunsABuildForItsCpu) {
   EXPECT_THAT(done.err, AllOf(HasSubstr("result correct"), HasSubstr("The project was told")));
 }
 
+TEST_F(WindowsMainJob, ServerTakesInACrashWithItsExceptionCode) {
+  fs::remove_all(project / "apps/nbody/1.00");
+  const std::string version = "project/apps/nbody/1.00/windows_x86_64/";
+  home.write(version + "app.exe", fake_app());
+  home.write(version + "version.xml",
+             "<version><trial><command_line>crash</command_line></trial></version>");
+  EXPECT_THAT(report().err,
+              AllOf(HasSubstr("0xc0000005: access violation"), HasSubstr("The project was told")));
+}
+
 TEST_F(WindowsMainJob, PoclIsProvedAndRunsTheOpenclBuild) {
   const Finished done = report(Wine::with_pocl(home));
   ASSERT_EQ(done.status, 0) << done.err;
