@@ -35,6 +35,8 @@ add_link_options(-Wl,--gc-sections)
 if(CMAKE_SIZEOF_VOID_P EQUAL 4)
   # Or files past 2 GiB, and inode numbers past 32 bits, make stat and readdir fail.
   add_compile_definitions(_FILE_OFFSET_BITS=64)
+  # On ARM, g++ would note at every turn that it passes some arguments otherwise than g++ 6 did.
+  add_compile_options(-Wno-psabi)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 raises these inside its own std::string and std::optional.

@@ -43,3 +43,7 @@ target_include_directories(hostfit_plan_classes
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(hostfit_plan_classes PUBLIC hostfit::common)
+if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+  # Raspberry Pi OS compiles for ARMv6, which has no 64-bit atomic instructions.
+  target_link_libraries(hostfit_plan_classes PUBLIC atomic)
+endif()

@@ -36,4 +36,10 @@ set(ENV{PKG_CONFIG_LIBDIR} ${CMAKE_SYSROOT}/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE
 
 # The build runs hostfit, which writes its own manual page.
 set(CMAKE_CROSSCOMPILING_EMULATOR ${HOSTFIT_QEMU} -L ${CMAKE_SYSROOT})
+
+# dpkg-shlibdeps knows only this machine's own libraries, so the client's are named here.
+set(CPACK_COMPONENTS_ALL client)
 set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE ${HOSTFIT_ARM})
+set(CPACK_DEBIAN_CLIENT_PACKAGE_SHLIBDEPS OFF)
+set(CPACK_DEBIAN_CLIENT_PACKAGE_DEPENDS
+    "libc6 (>= 2.36), libcurl4 (>= 7.85), libfmt9, libssl3, libstdc++6 (>= 12), libtinyxml2-9")
