@@ -45,6 +45,8 @@ const Wine& Wine::shared() {
 }
 
 Wine::Wine() : server_({"wineserver", "--foreground", "--persistent=300"}, within({})) {
+  // Or else wineboot would start a server of its own.
+  eventually([this] { return test::run({"wineserver", "--kill=0"}, within({})).status == 0; });
   require(run({"wineboot", "--init"}));
   require(run({"winecfg", "/v", "win10"}));
   fs::copy_file(windows_build("test-bin/fake-loader.dll"),
