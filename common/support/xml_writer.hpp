@@ -13,7 +13,9 @@ class Writer {
  public:
   Writer();
 
+  /// `name` must last until `close`.
   void open(std::string_view name);
+  /// Only right after `open`.
   void attribute(std::string_view name, std::string_view value);
   void close();
 

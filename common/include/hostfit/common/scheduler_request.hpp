@@ -1,3 +1,4 @@
+// A public header: code written against it keeps working in every later release.
 #pragma once
 
 #include <cstdint>
