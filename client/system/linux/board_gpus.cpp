@@ -36,7 +36,7 @@ constexpr auto kernel_drivers = std::to_array<KernelDriver>({
 std::optional<std::string> device_folder(const System& system, std::string_view driver) {
   const std::string folder = fmt::format("{}/{}", driver_folders, driver);
   for (const std::string& name : system.list(folder)) {
-    const std::string entry = fmt::format("{}/{}", folder, name);
+    std::string entry = fmt::format("{}/{}", folder, name);
     if (system.exists(entry + "/driver")) return entry;
   }
   return std::nullopt;

@@ -34,7 +34,7 @@ hostfit_library(hostfit_test_server ${PROJECT_SOURCE_DIR}/tests/server/serve/tes
 target_link_libraries(hostfit_test_server PUBLIC hostfit_test_support PRIVATE CURL::libcurl)
 
 set(left_out
-  # These need PoCL, whose compiler takes minutes under qemu, or this machine's clinfo and ldd.
+  # These need PoCL, whose compiler is too slow under qemu, or this machine's clinfo and ldd.
   RealDrivers.* Probe.LoadsNoCpp* DoctorCommand.WorkingDriver* MainJob.OpenclCpuBuild*
   MainJob.ExampleAppRefuses* MainJob.Demo* MainJob.BuildThatKeepsFailing*
   # Its host is an x86-64 one, and the example project has only ARM builds here.
