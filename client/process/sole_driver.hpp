@@ -7,11 +7,14 @@
 
 namespace hostfit::client {
 
-/// A private vendors folder that registers one OpenCL driver, for one run of one child.
+/// Singles out one OpenCL driver, for one run of one child.
 class SoleDriver {
  public:
+  /// Whether this system can do so for any program. If not, it holds for the probe, while an app
+  /// sees this driver first and then the others.
+  static bool holds_for_apps();
+
   /// Makes the child of `spec` see the driver in `library` (`DriverReport::library`) and no other.
-  /// On Windows that holds for the probe; an app sees this driver first, and then the others.
   /// The object must live until that child has been run.
   SoleDriver(std::string_view library, ChildSpec& spec);
   SoleDriver(const SoleDriver&) = delete;
@@ -19,7 +22,7 @@ class SoleDriver {
   ~SoleDriver();
 
  private:
-  std::filesystem::path folder_;
+  std::filesystem::path folder_;  ///< On Linux, a vendors folder that registers it alone.
 };
 
 }  // namespace hostfit::client

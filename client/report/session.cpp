@@ -8,6 +8,7 @@
 #include "detect/detect.hpp"
 #include "detect/locations.hpp"
 #include "hostfit/common/host_io.hpp"
+#include "process/sole_driver.hpp"
 #include "report/crypto.hpp"
 #include "report/download.hpp"
 #include "report/notices.hpp"
@@ -100,7 +101,8 @@ class Session {
         http_{options.ca_file.value_or(""), std::chrono::seconds(options.timeout), options.retries},
         request_{.host = describe_host(options),
                  .app = options.app.value_or(""),
-                 .runs_trials = options.run},
+                 .runs_trials = options.run,
+                 .shows_all_drivers = !SoleDriver::holds_for_apps()},
         memory_(state_folder(), url_) {
     request_.host_key = memory_.host_key(identity_of(options, request_.host));
     if (options.no_download) return;

@@ -20,6 +20,7 @@ void visit_fields(Like<Request> auto& request, auto&& field) {
   field("host", request.host);
   field("app", request.app);
   field("runs_trials", request.runs_trials);
+  field("shows_all_drivers", request.shows_all_drivers);
   field("outcomes", request.outcomes);
 }
 

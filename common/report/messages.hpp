@@ -36,6 +36,8 @@ struct Request {
   std::string app;  ///< Empty for every app.
   /// The client will run what it is offered, each program with its chosen driver alone.
   bool runs_trials = false;
+  /// But its system cannot keep the other drivers from a program.
+  bool shows_all_drivers = false;
   std::vector<TrialOutcome> outcomes;
 
   bool operator==(const Request&) const = default;

@@ -100,6 +100,10 @@ std::string install_opencl(const Setting& setting, Change& change) {
 
 std::string mend_driver(const Setting& /*setting*/, Change& change) {
   OpenclDevice& opencl = *change.opencl;
+  if (is_usable(opencl) && change.subject.facts.is_windows) {
+    opencl.hidden = false;
+    return "update the graphics driver, or remove the OpenCL driver that hides this one";
+  }
   if (is_usable(opencl)) {
     change.context.isolates_driver = true;
     return "run the app with `hostfit report --run`, which shows it this driver alone";

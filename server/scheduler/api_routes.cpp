@@ -96,7 +96,7 @@ http::Response answer_report(Call& call) {
     reply.acknowledged.push_back(ran.trial);
   }
   const HostFacts facts(request.host, project.dialect, project.settings);
-  const Context context{.isolates_driver = request.runs_trials};
+  const Context context{.isolates_driver = request.runs_trials && !request.shows_all_drivers};
   const Caller caller{
       .account_key = request.host_key, .key_names_host = true, .address = call.request.address};
 

@@ -8,6 +8,8 @@ namespace hostfit::client {
 
 namespace fs = std::filesystem;
 
+bool SoleDriver::holds_for_apps() { return true; }
+
 SoleDriver::SoleDriver(std::string_view library, ChildSpec& spec) {
   std::error_code error;
   // The child may start in another folder.

@@ -6,6 +6,8 @@ namespace hostfit::client {
 
 // No variable makes Windows's loader leave a driver out. The probe goes around the loader, and
 // for an app the most that can be had is to put the driver's platforms first.
+bool SoleDriver::holds_for_apps() { return false; }
+
 SoleDriver::SoleDriver(std::string_view library, ChildSpec& spec) {
   if (library == windows_loader) return;
   spec.environment[sole_driver_variable] = library;

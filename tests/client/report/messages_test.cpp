@@ -29,6 +29,7 @@ TEST(ReportMessages, RequestSurvivesTheWire) {
       read_host_file(test::source_path("tests/data/golden/hosts/linux-three-vendors.xml")),
       "search",
       true,
+      true,
       {{"t1", false, 124, true, 1.5, "line \"one\"\n\x01"}}};
   EXPECT_EQ(read_request(write_request(request)), request);
 }

@@ -47,6 +47,7 @@ TEST_F(Trial, OutcomeIsShownAndReported) {
   EXPECT_THAT(done.out, HasSubstr("  | result\n"));
   EXPECT_THAT(done.out, HasSubstr(", at 2 GFLOPS.\n"));
   EXPECT_TRUE(reports().at(0).runs_trials);
+  EXPECT_FALSE(reports().at(0).shows_all_drivers);
   EXPECT_EQ(last_outcome().trial, "t1");
   EXPECT_TRUE(last_outcome().success);
   EXPECT_EQ(last_outcome().stderr_tail, "hostfit-trial: flops=4e9 seconds=2\n");

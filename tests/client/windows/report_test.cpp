@@ -51,6 +51,11 @@ TEST_F(WindowsReport, ArgumentsArriveWholeAndNothingIsLeftBehind) {
   EXPECT_TRUE(fs::is_empty(wine().profile() / "Temp"));
 }
 
+TEST_F(WindowsReport, ServerIsToldThatAnAppSeesEveryDriver) {
+  report_from_windows(server.url(), {"--run"});
+  EXPECT_TRUE(reports().at(0).shows_all_drivers);
+}
+
 TEST_F(WindowsReport, FailuresAreReportedWithWindowsOwnStatuses) {
   EXPECT_EQ(trial_with("fail").exit_status, 7);
   EXPECT_EQ(trial_with("crash").exit_status, static_cast<int>(0xc0000005));

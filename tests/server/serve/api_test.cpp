@@ -114,7 +114,11 @@ TEST_F(Api, HiddenDriverIsChosenOnlyForAClientThatWillIsolateIt) {
   report::Request request = report_request();
   request.host.opencl_cpu_prop.at(0).hidden = true;
   EXPECT_EQ(send(server, request).selections.at(0).opencl_driver, "pocl");
-  request.runs_trials = false;
+  request.shows_all_drivers = true;
+  EXPECT_THAT(send(server, request).selections.at(0).way_out, HasSubstr("report --run"));
+  request.host.os_name = "Microsoft Windows 11";
+  EXPECT_THAT(send(server, request).selections.at(0).way_out, HasSubstr("driver that hides"));
+  request.runs_trials = request.shows_all_drivers = false;
   EXPECT_FALSE(send(server, request).selections.at(0).version);
 }
 
