@@ -29,7 +29,7 @@ std::uint64_t salvage(const fs::path& draft) {
 }
 
 void require_room(const fs::path& folder, const report::OfferedFile& file, std::uint64_t have) {
-  const std::uint64_t available = fs::space(folder).available;
+  const std::uint64_t available = free_bytes(folder);
   if (file.size <= have + available) return;
   throw ServiceError(fmt::format("{} takes {}, but {} has only {} free", in_quotes(file.name),
                                  to_string(Bytes{static_cast<double>(file.size)}), folder.string(),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -16,6 +17,11 @@ std::filesystem::path state_folder();
 
 /// Whether a name without slashes would make an ordinary file of just that name.
 bool system_allows_name(std::string_view name);
+
+/// Absolute, and without "." or "..".
+std::filesystem::path full_path(const std::filesystem::path& path);
+/// How much this user may still write into the folder.
+std::uint64_t free_bytes(const std::filesystem::path& folder);
 
 /// Makes a folder and those above it. False when it was already there.
 bool make_folder(const std::filesystem::path& folder);

@@ -106,7 +106,7 @@ class Session {
         memory_(state_folder(), url_) {
     request_.host_key = memory_.host_key(identity_of(options, request_.host));
     if (options.no_download) return;
-    downloads_ = fs::absolute(download_folder(options, memory_)).lexically_normal();
+    downloads_ = full_path(download_folder(options, memory_));
     make_folder(downloads_);
   }
 

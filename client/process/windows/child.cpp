@@ -123,8 +123,7 @@ Job start(const ChildSpec& spec, const Pipes& pipes) {
   HANDLE answers = spec.answers ? pipes.answers.far_end() : nullptr;
   auto changes = spec.environment;
   if (spec.answers) changes[answers_variable] = std::to_string(HandleToLong(answers));
-  std::error_code ignored;
-  return Job({.program = fs::absolute(spec.program, ignored).make_preferred(),
+  return Job({.program = win32::full_path(spec.program),
               .arguments = join_arguments(spec.arguments),
               .environment = environment_of(changes),
               .folder = spec.folder,

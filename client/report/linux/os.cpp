@@ -44,6 +44,10 @@ fs::path state_folder() {
 
 bool system_allows_name(std::string_view /*name*/) { return true; }
 
+fs::path full_path(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
+
+std::uint64_t free_bytes(const fs::path& folder) { return fs::space(folder).available; }
+
 bool make_folder(const fs::path& folder) {
   std::error_code error;
   const bool made = fs::create_directories(folder, error);

@@ -44,6 +44,16 @@ bool system_allows_name(std::string_view name) {
          !name.ends_with(' ') && !names_a_device(name);
 }
 
+fs::path full_path(const fs::path& path) { return win32::full_path(path); }
+
+std::uint64_t free_bytes(const fs::path& folder) {
+  ULARGE_INTEGER available{};
+  // A share's name must end with a backslash.
+  const fs::path inside = folder / "";
+  if (!GetDiskFreeSpaceExW(inside.c_str(), &available, nullptr, nullptr)) fail(folder, "measure");
+  return available.QuadPart;
+}
+
 bool make_folder(const fs::path& folder) {
   std::error_code error;
   const bool made = fs::create_directories(folder, error);

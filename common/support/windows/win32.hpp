@@ -45,6 +45,14 @@ inline std::string variable(std::string_view name) {
   return narrow(value);
 }
 
+/// MinGW's `std::filesystem` would take a share's path for a folder of the current drive.
+inline std::wstring full_path(const std::wstring& path) {
+  std::wstring full(GetFullPathNameW(path.c_str(), 0, nullptr, nullptr), L'\0');
+  full.resize(
+      GetFullPathNameW(path.c_str(), static_cast<DWORD>(full.size()), full.data(), nullptr));
+  return full;
+}
+
 /// Null when the library lacks it.
 template <class Function>
 Function* function_in(HMODULE library, const char* name) {

@@ -21,7 +21,7 @@ class WindowsReport : public MockProject {
  protected:
   Finished report_from_windows(const std::string& url, std::vector<std::string> flags = {}) {
     flags.insert(flags.begin(), {wine().program("hostfit"), "report", url, "--host", "host.json",
-                                 "--download", "mes fichiers 文件"});
+                                 "--download", downloads});
     // A port that comes round again must not meet an earlier test's key.
     fs::remove_all(wine().data_folder() / "projects");
     flags.insert(flags.begin(), "wine");
@@ -39,6 +39,7 @@ class WindowsReport : public MockProject {
     return reports().back().outcomes.at(0);
   }
 
+  std::string downloads = "mes fichiers 文件";
   std::string mark = home.path().filename();
 };
 
@@ -54,6 +55,12 @@ TEST_F(WindowsReport, ArgumentsArriveWholeAndNothingIsLeftBehind) {
 TEST_F(WindowsReport, ServerIsToldThatAnAppSeesEveryDriver) {
   report_from_windows(server.url(), {"--run"});
   EXPECT_TRUE(reports().at(0).shows_all_drivers);
+}
+
+TEST_F(WindowsReport, DownloadsMayLieOnANetworkShare) {
+  downloads = wine().share(home.path()) + R"(\on\share)";
+  EXPECT_TRUE(trial_with("plain").success);
+  EXPECT_THAT(files_in(home / "on/share"), SizeIs(1));
 }
 
 TEST_F(WindowsReport, FailuresAreReportedWithWindowsOwnStatuses) {

@@ -99,6 +99,13 @@ std::string Wine::program(std::string_view name) const {
   return package() / fmt::format("{}.exe", name);
 }
 
+std::string Wine::share(const fs::path& folder) const {
+  const fs::path shares = folder_ / "dosdevices/unc/localhost";
+  fs::create_directories(shares);
+  fs::create_directory_symlink(folder, shares / folder.filename());
+  return R"(\\localhost\)" + folder.filename().string();
+}
+
 Process Wine::start(std::vector<std::string> words, const Launch& launch) const {
   words.insert(words.begin(), "wine");
   return Process(std::move(words), within(launch));

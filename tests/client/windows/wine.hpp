@@ -39,6 +39,10 @@ class Wine {
   /// The client's folder in the profile.
   [[nodiscard]] std::filesystem::path data_folder() const;
 
+  /// Makes `folder` a network share, and gives its path. Wine looks no further than a link of its
+  /// own.
+  [[nodiscard]] std::string share(const std::filesystem::path& folder) const;
+
   /// `launch`, with the variables that make `wine` use this installation.
   [[nodiscard]] Launch within(Launch launch) const;
   [[nodiscard]] Process start(std::vector<std::string> words, const Launch& launch = {}) const;
