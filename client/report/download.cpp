@@ -96,7 +96,7 @@ bool download(const HttpSettings& settings, const std::string& project_url,
         fmt::format("{} does not match its SHA-256 checksum, and was thrown away", printable(url)));
   }
   fs::permissions(draft, runs ? world_executable : world_readable);
-  fs::rename(draft, target);
+  move_over(draft, target);
   return true;
 }
 

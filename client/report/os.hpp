@@ -22,6 +22,8 @@ bool system_allows_name(std::string_view name);
 std::filesystem::path full_path(const std::filesystem::path& path);
 /// How much this user may still write into the folder.
 std::uint64_t free_bytes(const std::filesystem::path& folder);
+/// Gives a file its name in one step, in place of any that had it.
+void move_over(const std::filesystem::path& draft, const std::filesystem::path& target);
 
 /// Makes a folder and those above it. False when it was already there.
 bool make_folder(const std::filesystem::path& folder);

@@ -82,6 +82,8 @@ std::string ProjectMemory::pin_first_key(const std::string& offered) {
 }
 
 std::vector<report::TrialOutcome> ProjectMemory::outcomes(const std::string& host_key) const {
+  // On Windows, a file cannot be opened while another hostfit replaces it.
+  const FolderLock lock(file_.parent_path());
   std::vector<report::TrialOutcome> outcomes;
   for (const KeptOutcome& kept : load().outcomes) {
     if (kept.host_key == host_key) outcomes.push_back(kept.outcome);

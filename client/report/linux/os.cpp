@@ -48,6 +48,8 @@ fs::path full_path(const fs::path& path) { return fs::absolute(path).lexically_n
 
 std::uint64_t free_bytes(const fs::path& folder) { return fs::space(folder).available; }
 
+void move_over(const fs::path& draft, const fs::path& target) { fs::rename(draft, target); }
+
 bool make_folder(const fs::path& folder) {
   std::error_code error;
   const bool made = fs::create_directories(folder, error);

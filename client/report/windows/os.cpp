@@ -54,6 +54,10 @@ std::uint64_t free_bytes(const fs::path& folder) {
   return available.QuadPart;
 }
 
+void move_over(const fs::path& draft, const fs::path& target) {
+  if (!win32::move_over(draft.c_str(), target.c_str())) fail(target, "write");
+}
+
 bool make_folder(const fs::path& folder) {
   std::error_code error;
   const bool made = fs::create_directories(folder, error);

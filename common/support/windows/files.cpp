@@ -28,7 +28,7 @@ void write_file(const std::filesystem::path& path, std::string_view bytes,
       file &&
       WriteFile(file.get(), bytes.data(), static_cast<DWORD>(bytes.size()), &count, nullptr) &&
       count == bytes.size() && CloseHandle(file.release()) &&
-      MoveFileExW(draft.c_str(), path.c_str(), MOVEFILE_REPLACE_EXISTING);
+      win32::move_over(draft.c_str(), path.c_str());
   if (written) return;
   const std::string cause = win32::error_text();
   file = {};

@@ -53,6 +53,19 @@ inline std::wstring full_path(const std::wstring& path) {
   return full;
 }
 
+/// Renames a file over another. Neither may be open, so it waits a little for whoever looks at one,
+/// as a virus scanner does at each new file.
+inline bool move_over(const wchar_t* from, const wchar_t* to) {
+  constexpr DWORD pause_ms = 50;
+  for (int pauses_left = 60; !MoveFileExW(from, to, MOVEFILE_REPLACE_EXISTING); --pauses_left) {
+    const DWORD error = GetLastError();
+    const bool may_be_held = error == ERROR_ACCESS_DENIED || error == ERROR_SHARING_VIOLATION;
+    if (!may_be_held || pauses_left == 0) return false;
+    Sleep(pause_ms);
+  }
+  return true;
+}
+
 /// Null when the library lacks it.
 template <class Function>
 Function* function_in(HMODULE library, const char* name) {

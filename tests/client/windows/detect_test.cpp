@@ -296,6 +296,15 @@ TEST_F(WindowsClient, CaptureNamesNobodyAndReplaysAlikeOnBothSystems) {
   }
 }
 
+TEST_F(WindowsClient, FileIsReplacedOnceAnotherProgramLetsGoOfIt) {
+  const Process scanner =
+      wine().start({windows_build("test-bin/fake-app.exe"), "hold", "c.json"}, launch);
+  ASSERT_TRUE(eventually([&] { return fs::exists(folder / "c.json"); }));
+  const Finished done = hostfit({"capture", "--no-verify", "c.json"});
+  EXPECT_EQ(done.status, 0) << done.err;
+  EXPECT_THAT(contents_of(folder / "c.json"), HasSubstr("cpuid"));
+}
+
 TEST_F(WindowsClient, CaptureFromLinuxReplays) {
   launch.environment["OCL_ICD_VENDORS"] = folder.path();
   ASSERT_EQ(run({program_path("hostfit"), "capture", "--no-verify", "c.json"}, launch).status, 0);
