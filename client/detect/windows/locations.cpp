@@ -1,5 +1,6 @@
 #include "detect/locations.hpp"
 
+#include "hostfit/common/errors.hpp"
 #include "process/child.hpp"
 #include "process/windows/names.hpp"
 #include "support/windows/win32.hpp"
@@ -21,7 +22,13 @@ std::vector<Registration> registered_drivers(const System& system) {
   return found;
 }
 
-fs::path probe_program() { return own_executable().parent_path() / "hostfit-probe.exe"; }
+// Without it every driver would look broken, to the volunteer and to the project.
+fs::path probe_program() {
+  fs::path probe = own_executable().parent_path() / "hostfit-probe.exe";
+  if (fs::exists(probe)) return probe;
+  throw InputError({probe.string(), 0,
+                    "is missing; unpack the whole zip, or see whether a virus scanner took it"});
+}
 
 fs::path cache_folder() {
   const fs::path local = win32::variable("LOCALAPPDATA");

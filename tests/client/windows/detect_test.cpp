@@ -132,6 +132,13 @@ TEST_F(WindowsClient, NeedsOnlyDllsThatWindowsHas) {
   }
 }
 
+TEST_F(WindowsClient, ProgramTakenAloneFromTheZipBlamesNoDriver) {
+  fs::copy(wine().program("hostfit"), folder.path());
+  const Finished done = wine().run({folder / "hostfit.exe", "doctor"});
+  EXPECT_EQ(done.status, 2);
+  EXPECT_THAT(done.err, HasSubstr("hostfit-probe.exe: is missing; unpack the whole zip"));
+}
+
 TEST_F(WindowsClient, DescribesTheMachineAsTheLinuxClientDoes) {
   const Host host = detect({"--no-verify"});
   const Host native =
