@@ -123,7 +123,7 @@ Job start(const ChildSpec& spec, const Pipes& pipes) {
   HANDLE answers = spec.answers ? pipes.answers.far_end() : nullptr;
   auto changes = spec.environment;
   if (spec.answers) changes[answers_variable] = std::to_string(HandleToLong(answers));
-  return Job({.program = win32::full_path(spec.program),
+  return Job({.program = spec.program,
               .arguments = join_arguments(spec.arguments),
               .environment = environment_of(changes),
               .folder = spec.folder,

@@ -21,11 +21,9 @@ std::wstring quoted(const std::wstring& word) {
   return text.append(backslashes, L'\\') + L'"';
 }
 
-/// Windows hands a batch file to cmd.exe, which would take such arguments for more commands.
-bool would_be_misread(const JobSpec& spec) {
-  const std::wstring ending = spec.program.substr(spec.program.rfind(L'.') + 1);
-  return (_wcsicmp(ending.c_str(), L"bat") == 0 || _wcsicmp(ending.c_str(), L"cmd") == 0) &&
-         spec.arguments.find_first_of(L"&|<>^%!()\r\n") != std::wstring::npos;
+bool is_batch_file(const std::wstring& program) {
+  const std::wstring ending = program.substr(program.rfind(L'.') + 1);
+  return _wcsicmp(ending.c_str(), L"bat") == 0 || _wcsicmp(ending.c_str(), L"cmd") == 0;
 }
 
 win32::Handle inheritable_copy(HANDLE handle) {
@@ -79,7 +77,14 @@ std::wstring join_arguments(const std::vector<std::string>& words) {
 Job::Job(const JobSpec& spec) : job_(CreateJobObjectW(nullptr, nullptr)), error_(start(spec)) {}
 
 DWORD Job::start(const JobSpec& spec) {
-  if (would_be_misread(spec)) return ERROR_BAD_ARGUMENTS;
+  const std::wstring program = win32::full_path(spec.program);
+  // Windows hands a batch file to cmd.exe, which would take such arguments for more commands.
+  const bool is_batch = is_batch_file(program);
+  if (is_batch && spec.arguments.find_first_of(L"&|<>^%!()\r\n") != std::wstring::npos) {
+    return ERROR_BAD_ARGUMENTS;
+  }
+  // And it keeps the line's quotes from cmd.exe only if it finds the file in the line itself.
+  const wchar_t* const named_apart = is_batch ? nullptr : program.c_str();
   JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
   limits.BasicLimitInformation.LimitFlags =
       JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
@@ -99,7 +104,7 @@ DWORD Job::start(const JobSpec& spec) {
                                          .hStdError = streams[2].get()},
                          .lpAttributeList = attributes.get()};
 
-  std::wstring line = L'"' + spec.program + L'"' + spec.arguments;
+  std::wstring line = L'"' + program + L'"' + spec.arguments;
   std::wstring environment = spec.environment;
   PROCESS_INFORMATION started{};
   const bool done =
@@ -108,7 +113,7 @@ DWORD Job::start(const JobSpec& spec) {
                               sizeof limits) &&
       attributes.set(PROC_THREAD_ATTRIBUTE_HANDLE_LIST, handles) &&
       attributes.set(job_list_attribute, jobs) &&
-      CreateProcessW(spec.program.c_str(), line.data(), nullptr, nullptr, !handles.empty(),
+      CreateProcessW(named_apart, line.data(), nullptr, nullptr, !handles.empty(),
                      spec.flags | EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT,
                      environment.empty() ? nullptr : environment.data(),
                      spec.folder.empty() ? nullptr : spec.folder.c_str(), &startup.StartupInfo,

@@ -74,8 +74,8 @@ TEST_F(WindowsReport, TrialAndItsChildrenEndAtTheTimeLimit) {
 }
 
 TEST_F(WindowsReport, ArgumentsCannotAddCommandsToABatchFile) {
-  add_file("app.bat", "@exit 0\r\n");
-  EXPECT_TRUE(trial_with("plain").success);
+  add_file("app.bat", "@echo [%~1] 1>&2\r\n");
+  EXPECT_THAT(trial_with("'two words'").stderr_tail, HasSubstr("[two words]"));
   EXPECT_THAT(trial_with("a&echo").stderr_tail, HasSubstr("could not start"));
 }
 
