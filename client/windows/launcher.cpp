@@ -95,6 +95,7 @@ int launch() {
   const std::array watched{job.process(), client.get()};
   const DWORD event =
       WaitForMultipleObjects(client ? 2 : 1, watched.data(), FALSE, task->seconds * 1000);
+  job.end();  // The client clears the slot as soon as we are gone.
   if (event == WAIT_TIMEOUT) {
     return fail(status_timed_out,
                 "the trial was ended at its time limit of " + std::to_string(task->seconds) + " s");

@@ -128,7 +128,9 @@ Job start(const ChildSpec& spec, const Pipes& pipes) {
               .environment = environment_of(changes),
               .folder = spec.folder,
               .streams = {nothing.get(), pipes.out.far_end(), pipes.err.far_end()},
-              .extra = answers});
+              .extra = answers,
+              // Or Ctrl+C could end it a moment before us, and be recorded as its crash.
+              .flags = CREATE_NEW_PROCESS_GROUP});
 }
 
 /// False when the time ran out first. Anonymous pipes cannot be waited on, so they are made roomy
