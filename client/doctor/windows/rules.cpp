@@ -54,7 +54,10 @@ Finding explain_failure(const Patient& patient, const DriverReport& driver) {
 }
 
 Finding explain_hidden(const DriverReport& driver) {
+  // Windows may install Microsoft's layer unasked, and a loader may be built to leave it out.
+  const bool is_layer = driver.library.ends_with("OpenCLOn12.dll");
   return {.code = Code::drivers_conflict,
+          .severity = is_layer ? Severity::info : Severity::error,
           .message = fmt::format("The driver {} works alone, but a program that asks OpenCL.dll "
                                  "does not see it.",
                                  driver.icd),

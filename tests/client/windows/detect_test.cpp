@@ -257,6 +257,43 @@ TEST_F(WindowsClient, DriverThatAnOldLoaderOverlooksIsMarkedHidden) {
   EXPECT_FALSE(detect({"--no-verify"}).drivers.at(0).hidden);
 }
 
+TEST_F(WindowsClient, LayerOverDirect3dNeitherDoublesNorDisplacesANativeDriver) {
+  const std::string native = install("nvopencl64", gpu_script("GeForce RTX 3060", "gflops = 10"));
+  const std::string layer = install("OpenCLOn12", R"(
+    gflops = 100
+    platform
+      CL_PLATFORM_NAME = OpenCLOn12
+      CL_PLATFORM_VENDOR = Microsoft
+      CL_PLATFORM_VERSION = OpenCL 3.0 D3D12 Implementation
+      CL_DEVICE_TYPE = 4
+      CL_DEVICE_VENDOR = Microsoft
+      CL_DEVICE_VERSION = OpenCL 3.0 D3D12 Implementation
+      CL_DEVICE_MAX_COMPUTE_UNITS = 1
+      CL_DEVICE_GLOBAL_MEM_SIZE = 12884901888
+      device
+        CL_DEVICE_NAME = NVIDIA GeForce RTX 3060
+        CL_DEVICE_VENDOR_ID = 4318
+      device
+        CL_DEVICE_NAME = Microsoft Basic Render Driver
+        CL_DEVICE_VENDOR_ID = 5140
+  )");
+  add_to_vendors({native});
+  launch.environment["OCL_ICD_FILENAMES"] = layer;  // So it is listed first.
+  const Host host = detect();
+  ASSERT_THAT(host.gpus, ElementsAre(Field(&Gpu::vendor, Vendor::nvidia)));
+  const std::vector<OpenclDevice>& routes = host.gpus[0].opencl;
+  ASSERT_THAT(routes,
+              ElementsAre(Field(&OpenclDevice::icd, native), Field(&OpenclDevice::icd, layer)));
+  EXPECT_EQ(routes[1].verified, true);
+
+  // Where OpenCL.dll overlooks the layer, the machine still has no problem.
+  launch.environment.erase("OCL_ICD_FILENAMES");
+  add_adapter("\"OpenCLDriverName\"=" + in_reg_file(layer));
+  const Finished done = hostfit({"doctor"});
+  EXPECT_EQ(done.status, 0) << done.out;
+  EXPECT_THAT(done.out, HasSubstr("drivers_conflict"));
+}
+
 TEST_F(WindowsClient, NoDriverCountsWithoutALoader) {
   add_to_vendors({install("a", gpu_script("A"))});
   launch.environment["WINEDLLOVERRIDES"] = "opencl=d";
