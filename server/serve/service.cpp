@@ -44,12 +44,14 @@ struct Service::Answer {
   http::Response response;
   Summary summary;
   LogLevel level = LogLevel::info;
+  bool refused = false;
   bool store_failed = false;
 
   void refuse(const http::Refusal& refusal, LogLevel gravity, std::string_view problem) {
     response = refusal_response(route, refusal);
     summary = {.problem = std::string(problem)};
     level = gravity;
+    refused = true;
   }
 
   void back_off(const ServiceError& error) {
@@ -102,8 +104,8 @@ void Service::answer(std::span<const http::Exchange> exchanges) {
     exchanges.size() > 1 ? store_.commit_together(attempt_all) : attempt_all();
   } catch (const ServiceError& error) {
     for (Answer& answer : answers) {
-      // The master page needs no store.
-      if (answer.route.lane == http::Lane::hosts) answer.back_off(error);
+      // The master page needs no store, and a refusal stands without it.
+      if (answer.route.lane == http::Lane::hosts && !answer.refused) answer.back_off(error);
     }
   } catch (const std::exception&) {
     // One request's own fault undid them all. Apart, it harms only itself.

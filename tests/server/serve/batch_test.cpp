@@ -47,11 +47,10 @@ class Batch : public testing::Test {
   Store store{data / "fleet.db", Store::Mode::create};
   Service service{project, store, {}, "http://127.0.0.1/"};
   const http::Request master_page{.method = "GET", .path = "/"};
+  const http::Request bad{.method = "POST", .path = "/cgi", .body = "<scheduler_request>"};
 };
 
 TEST_F(Batch, EachRequestGetsItsOwnAnswerAndABadOneHarmsNoOther) {
-  const http::Request bad{.method = "POST", .path = "/cgi", .body = "<scheduler_request>"};
-
   EXPECT_THAT(answer({call_of("ann"), bad, master_page, call_of("bob"), call_of("ann")}),
               ElementsAre(HasSubstr("<hostid>1<"), HasSubstr("cut short"), HasSubstr("<scheduler>"),
                           HasSubstr("<hostid>2<"), HasSubstr("<hostid>1<")));
@@ -62,8 +61,8 @@ TEST_F(Batch, NobodyIsAcknowledgedWhenTheSharedCommitFails) {
   const auto back_off = AllOf(HasSubstr("<project_is_down/>"), Not(HasSubstr("<hostid>")));
   {
     const FileSizeLimit full(0);
-    EXPECT_THAT(answer({call_of("ann"), master_page, call_of("bob")}),
-                ElementsAre(back_off, HasSubstr("<scheduler>"), back_off));
+    EXPECT_THAT(answer({call_of("ann"), master_page, bad, call_of("bob")}),
+                ElementsAre(back_off, HasSubstr("<scheduler>"), HasSubstr("cut short"), back_off));
   }
   EXPECT_EQ(store.state().hosts, 0);
   EXPECT_THAT(answer({call_of("ann"), call_of("bob")}), Each(HasSubstr("<result>")));
