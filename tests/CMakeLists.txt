@@ -37,7 +37,8 @@ function(hostfit_test name)
     set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS ${name})
   elseif(arg_ONE_PROCESS)
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS ${name})
+    # The cost starts these long ones first, so that no core is left idle at the end.
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS ${name} COST 100)
   else()
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                          PROPERTIES TIMEOUT 300 LABELS ${name})
