@@ -23,7 +23,7 @@ std::string paragraph(std::string_view words) {
   for (const std::string_view word : split_words(safe)) {
     if (line.size() > 1 && line.size() + word.size() >= text_width) {
       text += line + '\n';
-      line = " ";
+      line.resize(1);
     }
     line.append(" ").append(word);
   }
