@@ -20,7 +20,7 @@ std::string_view value_of(const Fields& fields, std::initializer_list<std::strin
     const auto found = fields.find(key);
     if (found != fields.end() && !found->second.empty()) return found->second;
   }
-  return {};
+  return "";  // Not a null view, which fmt would hand to memcpy.
 }
 
 /// The lines before the first `processor`, then those of each processor. What concerns the whole
