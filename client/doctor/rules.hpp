@@ -37,6 +37,6 @@ void check_cards_with_several_drivers(const Patient& patient, Findings& findings
 void check_windows_loader(const Patient& patient, Findings& findings);
 void check_windows_drivers(const Patient& patient, Findings& findings);
 void check_windows_cards(const Patient& patient, Findings& findings);
-void reword_for_windows(const Patient& patient, Findings& findings);
+void reword_for_windows(Findings& findings);
 
 }  // namespace hostfit::client

@@ -203,7 +203,7 @@ void check_windows_cards(const Patient& patient, Findings& findings) {
   }
 }
 
-void reword_for_windows(const Patient& /*patient*/, Findings& findings) {
+void reword_for_windows(Findings& findings) {
   for (Finding& finding : findings) {
     // Microsoft's layer always lists one.
     if (finding.code == Code::software_renderer) finding.severity = Severity::info;
