@@ -26,11 +26,6 @@ std::string resource_label(const std::string& resource) {
   return printable(resource);
 }
 
-/// "1 GPU", "0.931 CPUs".
-std::string share_of(double number, std::string_view unit) {
-  return fmt::format("{:.3g} {}{}", number, unit, number == 1 ? "" : "s");
-}
-
 /// Empty when there is nothing to say.
 std::string row(std::string_view label, std::string_view text) {
   return text.empty() ? "" : fmt::format("  {:<12} {}\n", label, printable(text));

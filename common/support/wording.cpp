@@ -34,6 +34,10 @@ std::string counted(std::uint64_t number, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
 }
 
+std::string share_of(double number, std::string_view noun) {
+  return fmt::format("{:.3g} {}{}", number, noun, number == 1 ? "" : "s");
+}
+
 std::string_view nearest_word(std::string_view word,
                               const std::vector<std::string_view>& candidates) {
   std::string_view nearest;

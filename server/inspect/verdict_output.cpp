@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "support/text.hpp"
+#include "support/wording.hpp"
 
 namespace hostfit::server {
 namespace {
@@ -52,12 +53,9 @@ Json reasons_to_json(const std::vector<Reason>& reasons) {
 std::string usage_to_text(const Verdict& verdict, const std::string& cmdline,
                           const std::vector<std::string>& devices) {
   const Usage& usage = verdict.usage;
-  const auto count = [](double number, std::string_view noun) {
-    return fmt::format("{:.3g} {}{}", number, noun, number == 1 ? "" : "s");
-  };
   std::string text = fmt::format("{}: ", usage.resource);
-  if (usage.gpu_usage != 0) text += count(usage.gpu_usage, "GPU") + " + ";
-  text += fmt::format("{}, {}", count(usage.avg_ncpus, "CPU"), to_string(usage.projected_flops));
+  if (usage.gpu_usage != 0) text += share_of(usage.gpu_usage, "GPU") + " + ";
+  text += fmt::format("{}, {}", share_of(usage.avg_ncpus, "CPU"), to_string(usage.projected_flops));
   if (!devices.empty() && (verdict.gpu != nullptr || verdict.opencl != nullptr)) {
     text += ", on " + devices.front();
   }
