@@ -20,7 +20,7 @@ constexpr std::string_view end_of_tag = ">\n";
 
 Writer::Writer() { out_.reserve(usual_size); }
 
-// Growing the text once for each line, not for each piece, halves the cost of a reply.
+// The text grows once for each line, not for each piece.
 void Writer::add_line(const auto&... pieces) {
   const std::size_t start = out_.size() + (indent * open_.size());
   out_.resize(start + (pieces.size() + ...), ' ');
