@@ -3,6 +3,7 @@ project(hostfit VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Finds what a machine can really run, and picks the build for it")
 
 include(cmake/Settings.cmake)
+include(cmake/Targets.cmake)
 
 add_subdirectory(common)
 if(HOSTFIT_SERVER)

@@ -1,6 +1,6 @@
 hostfit_library(hostfit_client)
 target_include_directories(hostfit_client PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(hostfit_client PUBLIC hostfit::common hostfit_cli Threads::Threads)
+target_link_libraries(hostfit_client PUBLIC hostfit::common hostfit_terminal Threads::Threads)
 
 add_executable(hostfit main.cpp)
 target_link_libraries(hostfit PRIVATE hostfit_client)

@@ -5,6 +5,7 @@ option(HOSTFIT_SERVER "Build the engine, the server and the tests as well as the
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests and benchmarks" ON)
 endif()
+option(HOSTFIT_UNITY "Compile the files of each folder as one, which is several times faster" ON)
 option(HOSTFIT_WERROR "Treat compiler warnings as errors" OFF)
 set(HOSTFIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -56,31 +57,10 @@ if(HOSTFIT_PROGRAMS)
 endif()
 find_package(Threads REQUIRED)
 
-# Sanitizers go on target by target: code that shares a process with a vendor's driver
-# (the probe, the fake driver, the example apps) stays free of them.
-function(hostfit_sanitize target)
-  if(HOSTFIT_SANITIZE)
-    target_compile_options(${target} PRIVATE -fsanitize=${HOSTFIT_SANITIZE}
-                           -fno-sanitize-recover=all -fno-omit-frame-pointer)
-    target_link_options(${target} PUBLIC -fsanitize=${HOSTFIT_SANITIZE})
-  endif()
-endfunction()
-
-set(HOSTFIT_PRECOMPILED_HEADERS <algorithm> <array> <chrono> <filesystem> <functional> <map>
-    <memory> <mutex> <optional> <ranges> <span> <string> <unordered_map> <variant> <vector>
-    <fmt/format.h> <nlohmann/json.hpp>)
-
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
-add_library(hostfit_headers OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
-target_link_libraries(hostfit_headers PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
-target_precompile_headers(hostfit_headers PRIVATE ${HOSTFIT_PRECOMPILED_HEADERS})
-hostfit_sanitize(hostfit_headers)
-
-# A static library of the product. All share one precompiled header.
-function(hostfit_library target)
-  add_library(${target} STATIC ${ARGN})
-  target_link_libraries(${target} PUBLIC fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-  target_compile_features(${target} PUBLIC cxx_std_20)
-  target_precompile_headers(${target} REUSE_FROM hostfit_headers)
-  hostfit_sanitize(${target})
-endfunction()
+# Paths are made relative, so that checkouts in different folders share one compiler cache.
+find_program(HOSTFIT_CCACHE ccache)
+if(PROJECT_IS_TOP_LEVEL AND HOSTFIT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+      ${HOSTFIT_CCACHE})
+  add_compile_options(-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+endif()

@@ -1,7 +1,7 @@
 # Every build with tests compiles the targets and runs them on their seeds. scripts/fuzz fuzzes.
 hostfit_library(hostfit_fuzz_targets client_targets.cpp format_targets.cpp main.cpp
                 server_targets.cpp targets.cpp)
-target_link_libraries(hostfit_fuzz_targets PUBLIC hostfit_client hostfit_report hostfit_server
+target_link_libraries(hostfit_fuzz_targets PUBLIC hostfit_client hostfit_protocol hostfit_routes
                       hostfit_test_support)
 include(GoogleTest)
 hostfit_test(fuzz_seeds_test SOURCES seeds_test.cpp LIBRARIES hostfit_fuzz_targets)

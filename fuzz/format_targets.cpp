@@ -3,8 +3,8 @@
 #include "hostfit/common/scheduler_request.hpp"
 #include "hostfit/plan_classes/inspection.hpp"
 #include "hostfit/plan_classes/lint.hpp"
-#include "report/messages.hpp"
-#include "report/trial_timing.hpp"
+#include "protocol/messages.hpp"
+#include "protocol/trial_timing.hpp"
 #include "targets.hpp"
 
 namespace hostfit::fuzz {

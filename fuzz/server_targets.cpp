@@ -1,13 +1,13 @@
 #include <tuple>
 
+#include "catalog/keys/boinc_key.hpp"
+#include "catalog/project.hpp"
+#include "decide/history.hpp"
 #include "harness/files.hpp"
 #include "http/address.hpp"
 #include "http/file_response.hpp"
-#include "import/export_record.hpp"
-#include "import/export_splitter.hpp"
-#include "keys/boinc_key.hpp"
-#include "learning/learning.hpp"
-#include "project/project.hpp"
+#include "store/import/export_record.hpp"
+#include "store/import/export_splitter.hpp"
 #include "store/mariadb_url.hpp"
 #include "store/rows.hpp"
 #include "targets.hpp"

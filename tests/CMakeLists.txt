@@ -6,8 +6,7 @@ add_library(hostfit_test_support STATIC harness/files.cpp harness/process.cpp
             harness/stock_client.cpp)
 target_include_directories(hostfit_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(hostfit_test_support PUBLIC hostfit::common GTest::gmock_main rapidcheck)
-target_precompile_headers(hostfit_test_support PRIVATE ${HOSTFIT_PRECOMPILED_HEADERS}
-                          <gmock/gmock.h> <gtest/gtest.h>)
+hostfit_unite(hostfit_test_support)
 hostfit_sanitize(hostfit_test_support)
 
 add_library(hostfit_test_paths STATIC harness/paths.cpp)
@@ -23,10 +22,7 @@ function(hostfit_test name)
   add_executable(${name} ${arg_SOURCES})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
   target_link_libraries(${name} PRIVATE hostfit_test_support ${arg_LIBRARIES})
-  target_precompile_headers(${name} REUSE_FROM hostfit_test_support)
-  # The precompiled header was built as position-independent code, and only fits the same.
-  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
-  target_compile_options(${name} PRIVATE -fPIC)
+  hostfit_unite(${name})
   hostfit_sanitize(${name})
   if(arg_NEEDS)
     add_dependencies(${name} ${arg_NEEDS})
@@ -49,8 +45,8 @@ set(parts client/arm client/detect client/doctor client/report client/system)
 if(CMAKE_CROSSCOMPILING)
   include(client/arm/Emulation.cmake)
 else()
-  list(APPEND parts c_api common plan_classes client/windows server/fleet server/inspect
-       server/project server/serve server/store server/web)
+  list(APPEND parts c_api common plan_classes client/windows server/catalog server/cli
+       server/decide server/fleet server/page server/routes server/store)
 endif()
 foreach(part ${parts})
   add_subdirectory(${part})

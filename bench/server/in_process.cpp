@@ -3,10 +3,10 @@
 
 #include <deque>
 
-#include "scheduler/boinc_reply.hpp"
-#include "server/serve/fixtures.hpp"
+#include "formats/xml/tree.hpp"
+#include "routes/boinc/boinc_reply.hpp"
+#include "server/routes/fixtures.hpp"
 #include "server/yardstick.hpp"
-#include "support/xml_tree.hpp"
 
 namespace hostfit::server {
 namespace {

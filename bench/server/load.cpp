@@ -6,7 +6,7 @@
 #include <atomic>
 #include <thread>
 
-#include "server/serve/fixtures.hpp"
+#include "server/routes/fixtures.hpp"
 #include "server/store/mariadb_server.hpp"
 #include "server/yardstick.hpp"
 

@@ -10,9 +10,9 @@
 #include <filesystem>
 
 #include "fleet/synthetic/generator.hpp"
-#include "import/import.hpp"
+#include "formats/xml/gate.hpp"
+#include "store/import/import.hpp"
 #include "support/text.hpp"
-#include "support/xml_gate.hpp"
 
 namespace {
 

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "cli/command_line.hpp"
 #include "detect/raw_machine.hpp"
 #include "hardware/listed_devices.hpp"
 #include "hostfit/common/host.hpp"
 #include "system/system.hpp"
+#include "terminal/command_line.hpp"
 
 namespace hostfit::client {
 

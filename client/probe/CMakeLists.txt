@@ -9,7 +9,8 @@ target_include_directories(hostfit-probe PRIVATE .. ${PROJECT_SOURCE_DIR}/common
                            ${PROJECT_SOURCE_DIR}/common)
 target_link_libraries(hostfit-probe PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(hostfit-probe PRIVATE -static-libstdc++ -static-libgcc)
+hostfit_unite(hostfit-probe)
 # The figure must not depend on the build type, nor on vector instructions.
-set_source_files_properties(cpu_speed.cpp PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(cpu_speed.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS
                             "-O2;-fno-tree-vectorize;-fno-tree-slp-vectorize;-ffp-contract=off")
 add_dependencies(hostfit hostfit-probe)

@@ -16,7 +16,7 @@ constexpr int success = 0;
 constexpr int missing_function = -1;
 constexpr int stub_library = 34;
 constexpr int no_device = 100;
-constexpr int max_devices = 256;
+constexpr int max_cards = 256;
 
 struct Attribute {
   std::string_view key;
@@ -132,7 +132,7 @@ void list_cuda() {
   say_versions(cuda, nvml);
   int count = 0;
   call(cuda, "cuDeviceGetCount", &count);
-  for (int index = 0; index < std::min(count, max_devices); ++index) {
+  for (int index = 0; index < std::min(count, max_cards); ++index) {
     int device = 0;
     if (call(cuda, "cuDeviceGet", &device, index) == success) list_card(cuda, nvml, device);
   }

@@ -12,7 +12,7 @@ hostfit_library(hostfit_reporter
   trial.cpp
   trust.cpp
   url.cpp)
-target_link_libraries(hostfit_reporter PUBLIC hostfit_client hostfit_report PRIVATE CURL::libcurl)
+target_link_libraries(hostfit_reporter PUBLIC hostfit_client hostfit_protocol PRIVATE CURL::libcurl)
 
 add_executable(hostfit-report main.cpp)
 target_link_libraries(hostfit-report PRIVATE hostfit_reporter)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/command_line.hpp"
+#include "terminal/command_line.hpp"
 
 namespace hostfit::client {
 

@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "cli/progress_bar.hpp"
 #include "hostfit/common/errors.hpp"
-#include "report/crypto.hpp"
+#include "protocol/crypto.hpp"
 #include "report/notices.hpp"
 #include "report/os.hpp"
 #include "report/url.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "terminal/progress_bar.hpp"
 
 namespace hostfit::client {
 namespace {

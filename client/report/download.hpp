@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "protocol/messages.hpp"
 #include "report/http.hpp"
-#include "report/messages.hpp"
 
 namespace hostfit::client {
 

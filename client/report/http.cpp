@@ -12,7 +12,7 @@
 #include <thread>
 
 #include "hostfit/common/errors.hpp"
-#include "report/messages.hpp"
+#include "protocol/messages.hpp"
 #include "report/notices.hpp"
 #include "support/text.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/command_line.hpp"
+#include "terminal/command_line.hpp"
 
 namespace hostfit::client {
 

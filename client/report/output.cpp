@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "report/trial_timing.hpp"
+#include "protocol/trial_timing.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "process/child.hpp"
-#include "report/messages.hpp"
+#include "protocol/messages.hpp"
 
 // What `report` prints. All text from the server or a program is made safe for a terminal.
 namespace hostfit::client {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "formats/json_record.hpp"
-#include "report/crypto.hpp"
-#include "report/message_fields.hpp"
+#include "protocol/crypto.hpp"
+#include "protocol/message_fields.hpp"
 #include "report/os.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "report/messages.hpp"
+#include "protocol/messages.hpp"
 
 namespace hostfit::client {
 

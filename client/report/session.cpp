@@ -9,7 +9,7 @@
 #include "detect/locations.hpp"
 #include "hostfit/common/host_io.hpp"
 #include "process/sole_driver.hpp"
-#include "report/crypto.hpp"
+#include "protocol/crypto.hpp"
 #include "report/download.hpp"
 #include "report/notices.hpp"
 #include "report/os.hpp"

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "process/child.hpp"
-#include "report/messages.hpp"
+#include "protocol/messages.hpp"
 
 namespace hostfit::client {
 

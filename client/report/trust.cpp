@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "hostfit/common/errors.hpp"
-#include "report/file_signature.hpp"
+#include "protocol/file_signature.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::client {

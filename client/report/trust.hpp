@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "report/messages.hpp"
+#include "protocol/messages.hpp"
 
 namespace hostfit::client {
 

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "hostfit/common/errors.hpp"
-#include "report/messages.hpp"
+#include "protocol/messages.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::client {

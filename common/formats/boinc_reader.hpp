@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "formats/xml/gate.hpp"
 #include "hostfit/common/scheduler_request.hpp"
-#include "support/xml_gate.hpp"
 
 namespace hostfit::boinc {
 

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "formats/boinc_tags.hpp"
-#include "support/xml_tree.hpp"
-#include "support/xml_writer.hpp"
+#include "formats/xml/tree.hpp"
+#include "formats/xml/writer.hpp"
 
 // How each type of field in boinc_tags.hpp is read and written.
 namespace hostfit::boinc {

@@ -1,7 +1,7 @@
 #include "hostfit/common/host_io.hpp"
 
-#include "clinfo/clinfo.hpp"
 #include "formats/boinc_reader.hpp"
+#include "formats/clinfo/clinfo.hpp"
 #include "formats/host_json.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"

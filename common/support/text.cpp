@@ -115,6 +115,19 @@ std::optional<std::string> from_hex(std::string_view hex) {
   return bytes;
 }
 
+std::string percent_encode(std::string_view text) {
+  std::string encoded;
+  for (const char c : text) {
+    const bool is_letter = to_lower(c) >= 'a' && to_lower(c) <= 'z';
+    if (is_letter || is_digit(c) || c == '-' || c == '.' || c == '_' || c == '~') {
+      encoded += c;
+    } else {
+      encoded += fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    }
+  }
+  return encoded;
+}
+
 std::string printable(std::string_view text) {
   std::string shown;
   for (std::size_t at = 0; at < text.size(); ++at) {

@@ -44,6 +44,8 @@ std::optional<double> parse_real(std::string_view text);
 
 std::string to_hex(std::string_view bytes);
 std::optional<std::string> from_hex(std::string_view hex);
+/// Text made fit for one segment of a URL's path, or for a value in its query.
+std::string percent_encode(std::string_view text);
 
 /// Somebody else's text, made safe for one line of a terminal or log.
 std::string printable(std::string_view text);

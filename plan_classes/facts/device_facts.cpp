@@ -12,7 +12,6 @@ namespace hostfit {
 namespace engine {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr Figure waived = Figure::without_value(Presence::waived);
 
 std::string_view type_name_of(const Gpu& gpu) {
@@ -24,10 +23,10 @@ std::string_view type_name_of(const Gpu& gpu) {
 /// "OpenCL 1.2 AMD-APP (1800.11)" gives 180011.
 std::optional<double> revision_of(std::string_view device_version) {
   const std::size_t bracket = device_version.rfind('(');
-  if (bracket == npos) return std::nullopt;
+  if (bracket == std::string_view::npos) return std::nullopt;
   std::string_view text = trim(device_version.substr(bracket + 1));
   text = text.substr(0, text.find_first_not_of("0123456789."));
-  if (const std::size_t dot = text.find('.'); dot != npos) {
+  if (const std::size_t dot = text.find('.'); dot != std::string_view::npos) {
     text = text.substr(0, text.find('.', dot + 1));
   }
   const std::optional<double> number = parse_real(text);

@@ -7,7 +7,6 @@
 namespace hostfit::engine {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 
 /// hostfit's client is no BOINC client, and counts as the release whose rules the engine follows.
 constexpr Version own_client_counts_as = Version::of(8, 3, 0);
@@ -15,12 +14,12 @@ constexpr Version own_client_counts_as = Version::of(8, 3, 0);
 std::optional<Version> version_after(std::string_view text, std::string_view marker,
                                      std::size_t parts) {
   const std::size_t at = text.find(marker);
-  return at == npos ? std::nullopt : version_at(text.substr(at + marker.size()), parts);
+  return at == std::string_view::npos ? std::nullopt : version_at(text.substr(at + marker.size()), parts);
 }
 
 double windows_number(std::string_view text) {
   const std::size_t bracket = text.rfind('(');
-  const auto version = bracket == npos ? std::nullopt : version_at(text.substr(bracket + 1), 4);
+  const auto version = bracket == std::string_view::npos ? std::nullopt : version_at(text.substr(bracket + 1), 4);
   if (!version) return 0;
   const auto [major, minor, build, patch] = version->parts;
   return 1e8 * major + 1e6 * minor + 100.0 * build + patch;
@@ -43,7 +42,7 @@ double os_number(const Facts& facts) {
   if (facts.is_windows) return windows_number(text);
   if (!contains(name, "Android")) {
     if (!contains(name, "Linux")) return 0;
-    if (const std::size_t bracket = text.find('['); bracket != npos) {
+    if (const std::size_t bracket = text.find('['); bracket != std::string_view::npos) {
       text.remove_prefix(bracket + 1);
     }
   }

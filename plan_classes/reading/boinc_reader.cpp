@@ -12,9 +12,9 @@ namespace {
 
 using Kind = xml::Tag::Kind;
 
-class Reader {
+class BoincReader {
  public:
-  explicit Reader(const xml::Document& document)
+  explicit BoincReader(const xml::Document& document)
       : document_(document), tokens_(tokens_of(document.text())) {}
 
   ClassFile read() {
@@ -119,7 +119,7 @@ class Reader {
 }  // namespace
 
 ClassFile read_class_file_as_boinc(const xml::Document& document) {
-  return Reader(document).read();
+  return BoincReader(document).read();
 }
 
 }  // namespace hostfit::engine

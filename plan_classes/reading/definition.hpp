@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/xml/gate.hpp"
 #include "hostfit/plan_classes/lint.hpp"
-#include "support/xml_gate.hpp"
 #include "table/tag.hpp"
 
 // A plan class file as it was written, before any class is compiled.

@@ -20,9 +20,9 @@ constexpr std::size_t max_errors_in_one_place = 20;
 
 bool is_container(const Tag& tag) { return tag.type == Type::group || tag.type == Type::record; }
 
-class Reader {
+class StrictReader {
  public:
-  Reader(const xml::Document& document, std::string_view content, bool trusted)
+  StrictReader(const xml::Document& document, std::string_view content, bool trusted)
       : document_(document), content_(content), tokens_(tokens_of(content)), trusted_(trusted) {}
 
   ClassFile read() {
@@ -256,7 +256,7 @@ ClassFile read_class_file(const xml::Document& document, bool trusted) {
                                           "between <plan_classes> and </plan_classes>",
                                           root.name));
   }
-  return Reader(document, root.content, trusted).read();
+  return StrictReader(document, root.content, trusted).read();
 }
 
 }  // namespace hostfit::engine

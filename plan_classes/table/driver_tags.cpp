@@ -81,7 +81,7 @@ std::string need_outside_range(const Setting& range) {
   return text;
 }
 
-constexpr auto tags = std::to_array<Tag>({
+constexpr auto driver_rows = std::to_array<Tag>({
     {.name = "min_driver_version",
      .type = Type::integer,
      .scope = Scope::gpu,
@@ -142,6 +142,6 @@ constexpr auto tags = std::to_array<Tag>({
 
 }  // namespace
 
-std::span<const Tag> driver_tags() { return tags; }
+std::span<const Tag> driver_tags() { return driver_rows; }
 
 }  // namespace hostfit::engine

@@ -71,7 +71,7 @@ Trait proof(const Device& device, const Subject& subject) {
                                                         : Trait::lacks("not yet tried");
 }
 
-constexpr auto tags = std::to_array<Tag>({
+constexpr auto opencl_rows = std::to_array<Tag>({
     {.name = "opencl",
      .subject = "OpenCL",
      .check = present<&Device::has_opencl>,
@@ -178,6 +178,6 @@ constexpr auto tags = std::to_array<Tag>({
 
 }  // namespace
 
-std::span<const Tag> opencl_tags() { return tags; }
+std::span<const Tag> opencl_tags() { return opencl_rows; }
 
 }  // namespace hostfit::engine

@@ -44,7 +44,7 @@ Trait vendor_is_intel(const Device& device) {
              : Trait::lacks("not exactly \"intel\", which is all that BOINC accepts");
 }
 
-constexpr auto tags = std::to_array<Tag>({
+constexpr auto stock_rows = std::to_array<Tag>({
     {.name = "stock_min_opencl_version",
      .type = Type::integer,
      .origin = Origin::stock,
@@ -121,6 +121,6 @@ constexpr auto tags = std::to_array<Tag>({
 
 }  // namespace
 
-std::span<const Tag> stock_tags() { return tags; }
+std::span<const Tag> stock_tags() { return stock_rows; }
 
 }  // namespace hostfit::engine

@@ -43,7 +43,7 @@ Trait gpu_in_wsl(const Setting& setting, const Subject& subject) {
   return offered ? Trait::has("present") : subject.facts.no_trait("missing");
 }
 
-constexpr auto tags = std::to_array<Tag>({
+constexpr auto virtualisation_rows = std::to_array<Tag>({
     {.name = "virtualbox",
      .subject = "VirtualBox",
      .check = present<&Facts::virtualbox>,
@@ -130,6 +130,6 @@ constexpr auto tags = std::to_array<Tag>({
 
 }  // namespace
 
-std::span<const Tag> virtualisation_tags() { return tags; }
+std::span<const Tag> virtualisation_tags() { return virtualisation_rows; }
 
 }  // namespace hostfit::engine

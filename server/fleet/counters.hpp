@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "fleet/survey.hpp"
-#include "store/records.hpp"
+#include "records/records.hpp"
 
 // Running totals. Each comes out the same in whatever order hosts are added and parts are merged.
 namespace hostfit::server {

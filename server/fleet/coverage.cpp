@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "catalog/rules.hpp"
+#include "decide/bars.hpp"
 #include "fleet/class_tally.hpp"
 #include "fleet/gap_tally.hpp"
 #include "fleet/hardware.hpp"
-#include "fleet/rules.hpp"
 #include "fleet/walk.hpp"
-#include "selection/bars.hpp"
 
 namespace hostfit::server {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "catalog/project.hpp"
 #include "fleet/survey.hpp"
 #include "model/enum_names.hpp"
-#include "project/project.hpp"
 
 // Whom a project reaches. A host whose source lacks a deciding fact is `unknown`, and in no other
 // figure of that row.

@@ -4,9 +4,9 @@
 #include <array>
 #include <map>
 
+#include "catalog/rules.hpp"
 #include "fleet/comparison.hpp"
 #include "fleet/counters.hpp"
-#include "fleet/rules.hpp"
 #include "fleet/walk.hpp"
 
 namespace hostfit::server {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "catalog/project.hpp"
 #include "fleet/survey.hpp"
 #include "model/enum_names.hpp"
-#include "project/project.hpp"
 
 // What a change of rules does to the fleet.
 namespace hostfit::server {

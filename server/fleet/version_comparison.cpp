@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include "decide/bars.hpp"
 #include "fleet/app_pair.hpp"
 #include "fleet/comparison.hpp"
 #include "fleet/hardware.hpp"
-#include "selection/bars.hpp"
 
 namespace hostfit::server {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "fleet/survey.hpp"
 #include "hostfit/common/host.hpp"
-#include "store/records.hpp"
+#include "records/records.hpp"
 
 // Streaming the fleet past a question, on any number of threads.
 namespace hostfit::server {

@@ -8,10 +8,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "http/descriptor.hpp"
 #include "http/limits.hpp"
 #include "http/message.hpp"
 #include "http/rate_limiter.hpp"
+#include "support/descriptor.hpp"
 
 namespace hostfit::server::http {
 

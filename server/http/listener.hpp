@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "http/descriptor.hpp"
+#include "support/descriptor.hpp"
 
 namespace hostfit::server::http {
 

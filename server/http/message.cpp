@@ -37,17 +37,4 @@ Response error_response(int status, std::string_view message) {
   return json_response(status, to_json_line({{"error", message}}) + '\n');
 }
 
-std::string percent_encode(std::string_view text) {
-  std::string encoded;
-  for (const char c : text) {
-    const bool is_letter = to_lower(c) >= 'a' && to_lower(c) <= 'z';
-    if (is_letter || is_digit(c) || c == '-' || c == '.' || c == '_' || c == '~') {
-      encoded += c;
-    } else {
-      encoded += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
-  }
-  return encoded;
-}
-
 }  // namespace hostfit::server::http

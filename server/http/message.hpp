@@ -9,6 +9,8 @@
 #include <vector>
 
 // Requests and responses as plain values, so that routes know nothing of the HTTP library.
+#include "support/descriptor.hpp"
+
 namespace hostfit::server::http {
 
 using Fields = std::vector<std::pair<std::string, std::string>>;
@@ -27,7 +29,6 @@ struct Request {
   [[nodiscard]] std::optional<std::string_view> parameter(std::string_view name) const;
 };
 
-class Descriptor;
 
 struct FilePart {
   std::shared_ptr<const Descriptor> descriptor;
@@ -48,8 +49,5 @@ Response json_response(int status, std::string json);
 Response xml_response(int status, std::string xml);
 /// `{"error": message}`.
 Response error_response(int status, std::string_view message);
-
-/// Text made fit for one segment of a URL's path, or for a value in its query.
-std::string percent_encode(std::string_view text);
 
 }  // namespace hostfit::server::http

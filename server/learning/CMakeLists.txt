@@ -1,1 +1,1 @@
-target_sources(hostfit_server PRIVATE commands.cpp exclusion_output.cpp exclusions.cpp learning.cpp)
+target_sources(hostfit_routes PRIVATE commands.cpp exclusion_output.cpp exclusions.cpp learning.cpp)

@@ -11,7 +11,7 @@ namespace {
 
 constexpr unsigned connect_seconds = 3;
 
-std::string spelled(std::string_view statement) {
+std::string in_mariadb_dialect(std::string_view statement) {
   using fmt::arg;
   return fmt::format(fmt::runtime(statement), arg("serial", "BIGINT PRIMARY KEY AUTO_INCREMENT"),
                      arg("text", "VARBINARY(255)"), arg("long_text", "BLOB"),
@@ -185,7 +185,7 @@ class MariadbConnection final : public Connection {
 
   Effect run(std::string_view text, std::span<const Value> values,
              const RowVisitor& visit) override {
-    const auto prepare = [&] { return Statement(server_.get(), spelled(text)); };
+    const auto prepare = [&] { return Statement(server_.get(), in_mariadb_dialect(text)); };
     return statements_.find(text, prepare).run(values, visit);
   }
 

@@ -7,7 +7,7 @@
 #include <array>
 #include <cmath>
 
-#include "report/crypto.hpp"
+#include "protocol/crypto.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::server {

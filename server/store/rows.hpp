@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "store/records.hpp"
+#include "records/records.hpp"
 #include "store/sql.hpp"
 
 // How records become rows and back.

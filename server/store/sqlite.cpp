@@ -12,7 +12,7 @@ namespace {
 constexpr int lock_wait_ms = 3000;
 constexpr int lock_poll_ms = 2;
 
-std::string spelled(std::string_view statement) {
+std::string in_sqlite_dialect(std::string_view statement) {
   using fmt::arg;
   return fmt::format(fmt::runtime(statement), arg("serial", "INTEGER PRIMARY KEY AUTOINCREMENT"),
                      arg("text", "TEXT"), arg("long_text", "TEXT"), arg("key", "BLOB"),
@@ -168,7 +168,7 @@ class SqliteConnection final : public Connection {
 
   Statement prepare(std::string_view text) {
     sqlite3_stmt* statement = nullptr;
-    check(sqlite3_prepare_v3(database_.get(), spelled(text).c_str(), -1, SQLITE_PREPARE_PERSISTENT,
+    check(sqlite3_prepare_v3(database_.get(), in_sqlite_dialect(text).c_str(), -1, SQLITE_PREPARE_PERSISTENT,
                              &statement, nullptr));
     return {statement, sqlite3_finalize};
   }

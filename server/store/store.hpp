@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "store/records.hpp"
+#include "records/records.hpp"
 
 namespace hostfit::server {
 
@@ -32,6 +32,7 @@ struct Caller {
   std::string_view host_cpid;
   std::string_view address;  ///< IPv4 or IPv6, without a port.
   UnixTime time = current_time();
+  ClientTerms terms;
 };
 
 struct ReportedOutcome {

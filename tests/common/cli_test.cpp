@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "cli/progress_bar.hpp"
 #include "harness/paths.hpp"
 #include "harness/process.hpp"
+#include "terminal/progress_bar.hpp"
 
 namespace hostfit::test {
 namespace {

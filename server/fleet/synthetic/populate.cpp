@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "decide/history.hpp"
 #include "fleet/synthetic/dice.hpp"
 #include "fleet/synthetic/generator.hpp"
-#include "learning/learning.hpp"
 
 namespace hostfit::server {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
+#include "catalog/project.hpp"
 #include "fleet/survey.hpp"
-#include "project/project.hpp"
 #include "store/store.hpp"
 
 namespace hostfit::server {

@@ -30,7 +30,7 @@ file(CREATE_LINK ${HOSTFIT_NATIVE_BUILD}/bin/hostfit-server ${PROJECT_BINARY_DIR
 add_custom_target(hostfit-server)
 
 find_package(CURL REQUIRED)
-hostfit_library(hostfit_test_server ${PROJECT_SOURCE_DIR}/tests/server/serve/test_server.cpp)
+hostfit_library(hostfit_test_server ${PROJECT_SOURCE_DIR}/tests/server/routes/test_server.cpp)
 target_link_libraries(hostfit_test_server PUBLIC hostfit_test_support PRIVATE CURL::libcurl)
 
 set(left_out

@@ -6,7 +6,7 @@
 
 #include "client/detect/fake_machine.hpp"
 #include "harness/paths.hpp"
-#include "server/serve/test_server.hpp"
+#include "server/routes/test_server.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 

@@ -3,6 +3,7 @@ add_library(hostfit_fake_driver MODULE fake_driver/cuda.cpp fake_driver/icd.cpp
             fake_driver/linux/os.cpp fake_driver/script.cpp)
 target_include_directories(hostfit_fake_driver PRIVATE ${PROJECT_SOURCE_DIR}/client)
 target_link_libraries(hostfit_fake_driver PRIVATE ${CMAKE_DL_LIBS})
+hostfit_unite(hostfit_fake_driver)
 set_target_properties(hostfit_fake_driver PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
 add_library(hostfit_test_any_machine OBJECT fake_machine.cpp)
@@ -22,7 +23,7 @@ if(HOSTFIT_SERVER)
   target_sources(hostfit_machine_tests PRIVATE choices_test.cpp)
   target_link_libraries(hostfit_machine_tests PUBLIC hostfit::plan_classes)
 endif()
-target_precompile_headers(hostfit_machine_tests REUSE_FROM hostfit_test_support)
+hostfit_unite(hostfit_machine_tests)
 hostfit_sanitize(hostfit_machine_tests)
 
 hostfit_test(detect_tests

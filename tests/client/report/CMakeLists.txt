@@ -2,7 +2,7 @@ find_package(OpenSSL REQUIRED)
 
 add_library(hostfit_test_project STATIC mock_project.cpp mock_server.cpp)
 target_link_libraries(hostfit_test_project PUBLIC hostfit_reporter hostfit_test_support OpenSSL::SSL)
-target_precompile_headers(hostfit_test_project REUSE_FROM hostfit_test_support)
+hostfit_unite(hostfit_test_project)
 hostfit_sanitize(hostfit_test_project)
 
 hostfit_test(report_test

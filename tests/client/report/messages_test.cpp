@@ -1,4 +1,4 @@
-#include "report/messages.hpp"
+#include "protocol/messages.hpp"
 
 #include <gmock/gmock.h>
 
@@ -7,8 +7,8 @@
 #include "harness/files.hpp"
 #include "harness/paths.hpp"
 #include "hostfit/common/host_io.hpp"
-#include "report/file_signature.hpp"
-#include "report/trial_timing.hpp"
+#include "protocol/file_signature.hpp"
+#include "protocol/trial_timing.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::report {

@@ -4,7 +4,7 @@
 
 #include "harness/paths.hpp"
 #include "hostfit/common/host_io.hpp"
-#include "report/file_signature.hpp"
+#include "protocol/file_signature.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::test {

@@ -7,8 +7,8 @@
 
 #include "client/report/mock_server.hpp"
 #include "harness/process.hpp"
-#include "report/crypto.hpp"
-#include "report/messages.hpp"
+#include "protocol/crypto.hpp"
+#include "protocol/messages.hpp"
 
 namespace hostfit::test {
 

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "client/windows/wine.hpp"
-#include "server/serve/fixtures.hpp"
+#include "server/routes/fixtures.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::test {

@@ -4,7 +4,7 @@
 
 #include "client/report/mock_project.hpp"
 #include "client/windows/wine.hpp"
-#include "server/serve/test_server.hpp"
+#include "server/routes/test_server.hpp"
 #include "support/json.hpp"
 
 namespace hostfit::test {

@@ -6,6 +6,7 @@
 #include <map>
 #include <sstream>
 
+#include "decide/selection.hpp"
 #include "fleet/census.hpp"
 #include "fleet/coverage.hpp"
 #include "fleet/diff.hpp"
@@ -13,7 +14,6 @@
 #include "fleet/synthetic/populate.hpp"
 #include "harness/paths.hpp"
 #include "hostfit/common/host_io.hpp"
-#include "selection/selection.hpp"
 #include "server/fleet/test_fleet.hpp"
 #include "server/store/mariadb_server.hpp"
 #include "support/text.hpp"

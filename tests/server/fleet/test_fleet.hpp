@@ -3,9 +3,9 @@
 #include <string>
 #include <utility>
 
-#include "fleet/rules.hpp"
+#include "catalog/rules.hpp"
 #include "harness/files.hpp"
-#include "server/project/project_folder.hpp"
+#include "server/catalog/project_folder.hpp"
 #include "store/store.hpp"
 
 // Small fleets whose every answer can be worked out by hand.

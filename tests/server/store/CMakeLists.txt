@@ -5,9 +5,8 @@ endif()
 
 hostfit_library(hostfit_test_mariadb mariadb_server.cpp)
 target_compile_definitions(hostfit_test_mariadb PRIVATE MARIADBD="${MARIADBD}")
-target_link_libraries(hostfit_test_mariadb PUBLIC hostfit_server hostfit_test_support)
+target_link_libraries(hostfit_test_mariadb PUBLIC hostfit_store hostfit_test_support)
 
 hostfit_test(store_test SOURCES resilience_test.cpp store_test.cpp
              LIBRARIES hostfit_test_mariadb ONE_PROCESS)
-hostfit_test(import_test SOURCES import_test.cpp LIBRARIES hostfit_server NEEDS hostfit-server)
-hostfit_test(learning_test SOURCES learning_test.cpp LIBRARIES hostfit_server NEEDS hostfit-server)
+hostfit_test(import_test SOURCES import_test.cpp LIBRARIES hostfit_store NEEDS hostfit-server)

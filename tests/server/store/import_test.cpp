@@ -6,8 +6,8 @@
 #include "harness/property.hpp"
 #include "hostfit/common/host_io.hpp"
 #include "hostfit/common/scheduler_request.hpp"
-#include "import/export_record.hpp"
-#include "import/export_splitter.hpp"
+#include "store/import/export_record.hpp"
+#include "store/import/export_splitter.hpp"
 #include "store/store.hpp"
 
 namespace hostfit::test {

@@ -1,0 +1,64 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "formats/clinfo/listing.hpp"
+#include "hostfit/common/host_io.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
+
+namespace hostfit::clinfo {
+namespace {
+
+const Json& member(const Json& object, const std::string& key) {
+  static const Json none;
+  const auto found = object.find(key);
+  return found != object.end() ? *found : none;
+}
+
+/// A set of flags is an object that names them, so its text serves as `--raw`'s would.
+Answers answers_in(const Json& object) {
+  Answers answers;
+  if (!object.is_object()) return answers;
+  for (const auto& [query, value] : object.items()) {
+    if (value.is_null() || value.contains("error")) continue;
+    const std::string text = value.is_string() ? value.get<std::string>() : to_json_line(value);
+    answers.emplace(query, Answer{std::string(trim(text))});
+  }
+  return answers;
+}
+
+}  // namespace
+
+bool is_json_listing(std::string_view text) {
+  const std::string_view start = trim(text).substr(0, 128);
+  return start.starts_with('{') &&
+         (contains(start, "\"CL_PLATFORM_NAME\"") || contains(start, "\"icd_loader\""));
+}
+
+Listing read_json_listing(std::string_view text, std::string_view file) {
+  const Json root = parse_json(text, file);
+  const Json& devices = member(root, "devices");
+  Listing listing;
+  std::size_t entries = 0;
+  const auto count_entry = [&] {
+    if (++entries <= max_host_devices) return;
+    throw InputError({std::string(file), 0,
+                      fmt::format("has more than {} platforms and devices", max_host_devices)});
+  };
+  for (const Json& answers : member(root, "platforms")) {
+    count_entry();
+    const std::size_t number = listing.platforms.size();
+    Platform& platform = listing.platforms.emplace_back(Platform{answers_in(answers)});
+    if (!devices.is_array() || number >= devices.size()) continue;
+    for (const Json& device : member(devices[number], "online")) {
+      count_entry();
+      platform.devices.push_back(answers_in(device));
+    }
+    platform.device_count = platform.devices.size();
+  }
+  listing.loader_vendor = text_of(answers_in(member(root, "icd_loader")), "CL_ICDL_VENDOR");
+  return listing;
+}
+
+}  // namespace hostfit::clinfo

@@ -1,0 +1,94 @@
+#include "formats/clinfo/pasted_line.hpp"
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace hostfit::clinfo {
+namespace {
+
+constexpr auto openers = std::to_array<std::string_view>(
+    {">", "|", "`", "<pre>", "<code>", "[code]", "[pre]", "[quote]"});
+constexpr auto closers = std::to_array<std::string_view>(
+    {"`", "<br>", "</pre>", "</code>", "[/code]", "[/pre]", "[/quote]"});
+
+bool drop_opener(std::string_view& line) {
+  const auto* opener = std::ranges::find_if(openers, [&](std::string_view mark) {
+    return equals_any_case(line.substr(0, mark.size()), mark);
+  });
+  if (opener == openers.end()) return false;
+  line = trim(line.substr(opener->size()));
+  return true;
+}
+
+bool drop_closer(std::string_view& line) {
+  const auto* closer = std::ranges::find_if(closers, [&](std::string_view mark) {
+    return line.size() >= mark.size() &&
+           equals_any_case(line.substr(line.size() - mark.size()), mark);
+  });
+  if (closer == closers.end()) return false;
+  line = trim(line.substr(0, line.size() - closer->size()));
+  return true;
+}
+
+/// What follows `words` at the start of `line`. Any run of white space stands for one space.
+std::optional<std::string_view> after_words(std::string_view line, std::string_view words) {
+  for (const char expected : words) {
+    if (line.empty()) return std::nullopt;
+    if (expected == ' ' && is_space(line.front())) {
+      line = trim(line);
+    } else if (to_lower(line.front()) == to_lower(expected)) {
+      line.remove_prefix(1);
+    } else {
+      return std::nullopt;
+    }
+  }
+  const bool whole = words.ends_with(':') || line.empty() || line[0] == ':' || is_space(line[0]);
+  return whole ? std::optional(line) : std::nullopt;
+}
+
+/// `--raw` labels each answer with the name of its query.
+std::optional<LabelledLine> split_raw_label(std::string_view line) {
+  const std::string_view query = line.substr(0, line.find_first_of(" \t"));
+  const bool of_platform = query.starts_with("CL_PLATFORM_");
+  if (!of_platform && !query.starts_with("CL_DEVICE_") && query != "CL_DRIVER_VERSION") {
+    return std::nullopt;
+  }
+  return LabelledLine{{query, of_platform ? Role::platform_fact : Role::device_fact, query},
+                      trim(line.substr(query.size()))};
+}
+
+}  // namespace
+
+std::string undecorated(std::string_view line) {
+  // Web pages keep indentation with no-break spaces.
+  constexpr std::string_view no_break_space = "\xc2\xa0";
+  std::string plain;
+  for (std::size_t at = line.find(no_break_space); at != std::string_view::npos;
+       at = line.find(no_break_space)) {
+    plain.append(line.substr(0, at)) += ' ';
+    line.remove_prefix(at + no_break_space.size());
+  }
+  std::string_view rest = trim(plain.append(line));
+  while (drop_opener(rest) || drop_closer(rest)) {
+  }
+  // "[POCL/0]" says whose answer it is, which the order of the lines says too.
+  const std::size_t bracket = rest.find(']');
+  if (rest.starts_with('[') && bracket != std::string_view::npos) rest.remove_prefix(bracket + 1);
+  return std::string(trim(rest));
+}
+
+std::optional<LabelledLine> split_label(std::string_view line) {
+  if (line.empty()) return std::nullopt;
+  std::optional<LabelledLine> best;
+  for (const Label& label : labels) {
+    if (best && label.words.size() <= best->label.words.size()) continue;
+    const std::optional<std::string_view> rest = after_words(line, label.words);
+    if (!rest) continue;
+    const bool colon = rest->starts_with(':');
+    best = {label, trim(rest->substr(colon ? 1 : 0)), colon};
+  }
+  return best ? best : split_raw_label(line);
+}
+
+}  // namespace hostfit::clinfo

@@ -1,0 +1,304 @@
+#include "formats/xml/gate.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <memory>
+
+#include "support/text.hpp"
+
+namespace hostfit::xml {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+
+constexpr bool starts_name(char c) {
+  return (to_lower(c) >= 'a' && to_lower(c) <= 'z') || c == '_';
+}
+
+constexpr std::array<bool, 256> bytes_where(auto holds) {
+  std::array<bool, 256> table{};
+  for (std::size_t byte = 0; byte < table.size(); ++byte)
+    table[byte] = holds(static_cast<char>(byte));
+  return table;
+}
+
+constexpr auto name_characters = bytes_where(
+    [](char c) { return starts_name(c) || is_digit(c) || c == '-' || c == '.' || c == ':'; });
+constexpr auto special_characters = bytes_where(
+    [](char c) { return static_cast<unsigned char>(c) < ' ' || c == '&' || c == '<' || c == '>'; });
+
+const char* start_of(std::string_view part) { return std::to_address(part.begin()); }
+const char* end_of(std::string_view part) { return std::to_address(part.end()); }
+
+std::string_view after(std::string_view text, std::string_view marker) {
+  const std::size_t at = text.find(marker);
+  return text.substr(at == npos ? text.size() : at + marker.size());
+}
+
+/// `text` starts with "<!" or "<?".
+std::string_view after_markup(std::string_view text) {
+  if (text.starts_with("<!--")) return after(text, "-->");
+  return after(text, text.starts_with("<![CDATA[") ? "]]>" : ">");
+}
+
+bool starts_markup(std::string_view text) {
+  return text.starts_with("<!") || text.starts_with("<?");
+}
+
+std::string_view after_prolog(std::string_view text) {
+  for (text = trim(text); starts_markup(text);) text = trim(after_markup(text));
+  return text;
+}
+
+/// `text` starts with "<".
+std::optional<Tag> tag_at(std::string_view text) {
+  const bool closes = text.starts_with("</");
+  const std::size_t first = closes ? 2 : 1;
+  if (first >= text.size() || !starts_name(text[first])) return std::nullopt;
+  std::size_t at = first;
+  while (at < text.size() && name_characters[static_cast<unsigned char>(text[at])]) ++at;
+  const std::string_view name = text.substr(first, at - first);
+  while (at < text.size() && text[at] != '>' && text[at] != '<') ++at;
+  if (at == text.size() || text[at] == '<') return std::nullopt;
+  const Tag::Kind opening = text[at - 1] == '/' ? Tag::Kind::empty : Tag::Kind::open;
+  return Tag{closes ? Tag::Kind::close : opening, name, text.substr(0, at + 1)};
+}
+
+/// A job's stderr arrives raw, and may itself hold "]]>" or any tag. Its true end is the three
+/// lines "]]>", "</stderr_out>", "</result>"; state files put other tags in place of the third.
+std::size_t length_of_stderr(std::string_view text) {
+  constexpr std::string_view name = "stderr_out>";
+  const std::size_t first = text.find("</stderr_out>");
+  if (first == npos) return text.size();
+  if (!contains(text.substr(0, first), "<![CDATA[")) return first;
+  std::size_t likeliest = text.size();
+  for (std::size_t at = first + 2; at != npos; at = text.find(name, at + name.size())) {
+    if (text[at - 1] == '<' && likeliest < at) break;
+    if (text[at - 1] != '/' || !trim(text.substr(0, at - 2)).ends_with("]]>")) continue;
+    const std::string_view next = text.substr(at + name.size());
+    const bool ends_line = next.starts_with('\n') || next.starts_with("\r\n");
+    if (ends_line && trim(next).starts_with("</result>")) return at - 2;
+    likeliest = std::min(likeliest, at - 2);
+  }
+  return likeliest;
+}
+
+[[noreturn]] void fail_too_deep(const Document& document, std::string_view where) {
+  document.fail(where, fmt::format("elements nest deeper than the limit of {} levels", max_depth));
+}
+
+/// Most elements are `<name>value</name>`. If the next one in `text` is, this finds it at a third
+/// of a `Scanner`'s cost.
+inline std::optional<Block> next_value(std::string_view text) {
+  const auto find = [&](const char* from, char wanted) {
+    return static_cast<const char*>(std::memchr(from, wanted, end_of(text) - from));
+  };
+  const char* const start = text.empty() ? nullptr : find(start_of(text), '<');
+  const char* const name_end = start == nullptr ? nullptr : find(start, '>');
+  const char* const closing = name_end == nullptr ? nullptr : find(start + 1, '<');
+  if (closing == nullptr || closing < name_end || !starts_name(start[1])) return std::nullopt;
+  // Padding, attributes and "/>" are the scanner's to read.
+  if (!name_characters[static_cast<unsigned char>(name_end[-1])]) return std::nullopt;
+  const std::string_view name_and_bracket(start + 1, name_end + 1);
+  const std::string_view rest(closing + 1, end_of(text));
+  if (!rest.starts_with('/') || !rest.substr(1).starts_with(name_and_bracket)) return std::nullopt;
+  return Block{{start + 1, name_end},
+               {start, start_of(rest) + 1 + name_and_bracket.size()},
+               {name_end + 1, closing}};
+}
+
+std::string_view after(std::string_view text, const Block& block) {
+  return {end_of(block.whole), end_of(text)};
+}
+
+/// The next tag, passing over values unless they are named `except`.
+std::optional<Tag> next_past_values(Scanner& scanner, std::string_view except) {
+  std::string_view rest = scanner.rest();
+  for (auto value = next_value(rest); value && value->name != except; value = next_value(rest)) {
+    rest = after(rest, *value);
+  }
+  scanner = Scanner(rest);
+  return scanner.next();
+}
+
+/// Scans on from `opening` to its closing tag, or else to its namesake or the end.
+std::optional<Tag> find_end(const Document& document, const Tag& opening, Scanner& scanner) {
+  std::array<std::string_view, max_depth> open;
+  std::size_t depth = 0;
+  while (const std::optional<Tag> tag =
+             depth < open.size() ? next_past_values(scanner, opening.name) : scanner.next()) {
+    if (tag->kind == Tag::Kind::empty) continue;
+    if (tag->name == opening.name) return tag;
+    if (tag->kind == Tag::Kind::open) {
+      if (depth == open.size()) fail_too_deep(document, tag->whole);
+      open[depth++] = tag->name;
+      continue;
+    }
+    std::size_t level = depth;
+    while (level > 0 && open[level - 1] != tag->name) --level;
+    if (level > 0) depth = level - 1;
+  }
+  return std::nullopt;
+}
+
+Block make_block(const Tag& opening, const char* content_end, const char* end, bool closed) {
+  return {
+      opening.name, {start_of(opening.whole), end}, {end_of(opening.whole), content_end}, closed};
+}
+
+/// `scanner` has just found `opening`.
+Block cut_block(const Document& document, const Tag& opening, Scanner scanner) {
+  const char* const content = end_of(opening.whole);
+  if (opening.kind == Tag::Kind::empty) return make_block(opening, content, content, true);
+  const std::optional<Tag> end = find_end(document, opening, scanner);
+  if (end && end->kind == Tag::Kind::close) {
+    return make_block(opening, start_of(end->whole), end_of(end->whole), true);
+  }
+  const char* const stop =
+      end ? start_of(end->whole) : std::find(content, end_of(scanner.rest()), '<');
+  return make_block(opening, stop, stop, false);
+}
+
+std::optional<char> decode_entity(std::string_view entity) {
+  static constexpr auto named = std::to_array<std::pair<std::string_view, char>>(
+      {{"lt", '<'}, {"gt", '>'}, {"amp", '&'}, {"quot", '"'}, {"apos", '\''}});
+  for (const auto& [name, character] : named) {
+    if (entity == name) return character;
+  }
+  // BOINC escapes text byte by byte, so a number is a byte and not a code point.
+  const auto byte = entity.starts_with('#') ? parse_unsigned(entity.substr(1)) : std::nullopt;
+  if (!byte || *byte == 0 || *byte > 255) return std::nullopt;
+  return static_cast<char>(*byte);
+}
+
+}  // namespace
+
+Document::Document(std::string_view text, std::string_view file)
+    : text_(without_bom(text)), file_(file) {}
+
+int Document::line_of(std::string_view part) const {
+  const auto offset = static_cast<std::size_t>(start_of(part) - start_of(text_));
+  if (offset < counted_bytes_) {
+    counted_bytes_ = 0;
+    counted_lines_ = 1;
+  }
+  const std::string_view uncounted = text_.substr(counted_bytes_, offset - counted_bytes_);
+  counted_lines_ += static_cast<int>(std::ranges::count(uncounted, '\n'));
+  counted_bytes_ = offset;
+  return counted_lines_;
+}
+
+Diagnostic Document::at(std::string_view part, std::string message) const {
+  return {std::string(file_), line_of(part), std::move(message)};
+}
+
+void Document::fail(std::string_view part, std::string message) const {
+  throw InputError(at(part, std::move(message)));
+}
+
+std::optional<Tag> Scanner::next() {
+  for (std::size_t at = rest_.find('<'); at != npos; at = rest_.find('<')) {
+    rest_.remove_prefix(at);
+    if (const std::optional<Tag> tag = tag_at(rest_)) {
+      rest_.remove_prefix(tag->whole.size());
+      if (tag->kind == Tag::Kind::open && tag->name == "stderr_out") {
+        rest_.remove_prefix(length_of_stderr(rest_));
+      }
+      return tag;
+    }
+    rest_ = starts_markup(rest_) ? after_markup(rest_) : rest_.substr(1);
+  }
+  return std::nullopt;
+}
+
+Block root_of(const Document& document) {
+  const std::string_view text = after_prolog(document.text());
+  if (text.empty()) document.fail(text, "is empty: it holds no XML element");
+  const std::optional<Tag> opening = text.starts_with('<') ? tag_at(text) : std::nullopt;
+  if (contains(text.substr(0, 8), std::string_view("\0", 1))) {
+    document.fail(text, "is binary or UTF-16, not UTF-8 text; save it as UTF-8");
+  }
+  if (!opening || opening->kind == Tag::Kind::close) {
+    document.fail(text, "is not XML: it starts with " + in_quotes(text.substr(0, 40)));
+  }
+  if (opening->kind == Tag::Kind::empty) return cut_block(document, *opening, Scanner(text));
+
+  const std::size_t last = text.rfind(fmt::format("</{}", opening->name));
+  const std::optional<Tag> closing = last == npos ? std::nullopt : tag_at(text.substr(last));
+  if (!closing || closing->name != opening->name) {
+    document.fail(text.substr(text.size()),
+                  fmt::format("is cut short: <{}> is never closed", opening->name));
+  }
+  if (const auto extra = Scanner({end_of(closing->whole), end_of(text)}).next()) {
+    document.fail(extra->whole, fmt::format("<{}> follows the end of <{}>; a file has one root",
+                                            extra->name, opening->name));
+  }
+  return make_block(*opening, start_of(closing->whole), end_of(closing->whole), true);
+}
+
+std::vector<Block> children_of(const Document& document, const Block& parent) {
+  std::vector<Block> children;
+  children.reserve(48);
+  int unclosed = 0;
+  for (std::string_view rest = parent.content;;) {
+    while (const std::optional<Block> value = next_value(rest)) {
+      rest = after(rest, children.emplace_back(*value));
+    }
+    Scanner scanner(rest);
+    const std::optional<Tag> tag = scanner.next();
+    if (!tag) return children;
+    if (tag->kind != Tag::Kind::close) {
+      const Block& child = children.emplace_back(cut_block(document, *tag, scanner));
+      if (!child.closed && ++unclosed > max_depth) fail_too_deep(document, child.whole);
+      rest = after(rest, child);
+    } else if (tag->name == parent.name) {
+      document.fail(tag->whole, fmt::format("<{}> ends here, yet more follows", parent.name));
+    } else {
+      rest = scanner.rest();
+    }
+  }
+}
+
+std::string decode_text(std::string_view raw) {
+  constexpr std::size_t longest_entity = std::string_view("&quot;").size();
+  raw = trim(raw);
+  if (!contains(raw, "&")) return std::string(raw);
+  std::string text;
+  for (std::size_t at = raw.find('&'); at != npos; at = raw.find('&')) {
+    text += raw.substr(0, at);
+    raw.remove_prefix(at);
+    const std::size_t end = raw.substr(0, longest_entity).find(';');
+    const auto decoded = end == npos ? std::nullopt : decode_entity(raw.substr(1, end - 1));
+    text += decoded.value_or('&');
+    raw.remove_prefix(decoded ? end + 1 : 1);
+  }
+  return text += raw;
+}
+
+bool needs_escaping(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return special_characters[c]; });
+}
+
+std::string escape(std::string_view text) {
+  if (!needs_escaping(text)) return std::string(text);
+  std::string escaped;
+  for (const char c : text) {
+    if (c == '&') {
+      escaped += "&amp;";
+    } else if (c == '<') {
+      escaped += "&lt;";
+    } else if (c == '>') {
+      escaped += "&gt;";
+    } else {
+      // XML has no way to write the other control characters.
+      const bool forbidden = static_cast<unsigned char>(c) < ' ' && c != '\n' && c != '\t';
+      escaped += forbidden ? ' ' : c;
+    }
+  }
+  return escaped;
+}
+
+}  // namespace hostfit::xml

@@ -1,0 +1,11 @@
+# A library of its own, so that programs which only read hosts need no cryptography.
+hostfit_sources(sources .)
+hostfit_library(hostfit_protocol ${sources})
+target_link_libraries(hostfit_protocol PUBLIC hostfit_common)
+
+if(WIN32)
+  target_link_libraries(hostfit_protocol PRIVATE gcrypt gpg-error bcrypt ws2_32)
+else()
+  find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+  target_link_libraries(hostfit_protocol PRIVATE OpenSSL::Crypto)
+endif()

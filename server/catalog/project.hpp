@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hostfit/plan_classes/engine.hpp"
+
+namespace hostfit::server {
+
+struct AppFile {
+  std::string name;       ///< Unique in the project: all files share one download folder.
+  std::string open_name;  ///< The name by which the app opens it, if that differs.
+  std::filesystem::path path;
+  std::uint64_t size = 0;
+  bool main_program = false;
+  bool executable = false;
+  bool copy_file = false;
+  std::vector<std::string> mirrors;
+};
+
+/// The offer of one short run of a version.
+struct Trial {
+  std::string command_line;
+};
+
+struct AppVersion {
+  std::string app;
+  std::uint32_t number = 0;  ///< 108 for 1.08.
+  std::string platform;
+  std::string plan_class;
+  std::shared_ptr<const PlanClass> rules;  ///< Null when there is no plan class.
+  std::filesystem::path folder;
+  std::vector<AppFile> files;
+  bool beta = false;
+  bool deprecated = false;
+  std::optional<Version> min_client;
+  std::optional<Version> max_client;
+  std::optional<Trial> trial;
+  std::string api_version;
+  std::string file_prefix;
+  bool dont_throttle = false;
+  bool needs_network = false;
+  bool is_wrapper = false;
+  /// Differs whenever the files do. A host's trials count only for the content that it ran.
+  std::string content_id;
+  std::string fault;  ///< Why it cannot be sent to anyone; empty when it can.
+  /// For `Purpose::inspect`: what is amiss with its files, which is a fault to `Purpose::serve`.
+  std::string file_fault;
+  /// The place in `App::versions` of the next higher version of this platform and class.
+  std::optional<std::size_t> successor;
+};
+
+/// The places in `App::versions` of one platform's versions.
+struct PlatformVersions {
+  std::string platform;
+  std::vector<std::size_t> places;
+};
+
+struct App {
+  std::string name;
+  std::string friendly_name;
+  std::uint32_t min_version = 0;
+  bool beta = false;
+  std::vector<AppVersion> versions;  ///< The highest number first, then by folder name.
+  std::vector<PlatformVersions> by_platform;
+};
+
+/// A project folder, as read at one moment.
+struct Project {
+  std::filesystem::path folder;
+  std::string name;  ///< `long_name` in config.xml, else the folder's name.
+  Dialect dialect = Dialect::corrected;
+  Settings settings;
+  bool prefer_primary_platform = false;
+  ClassSet classes;
+  std::vector<App> apps;  ///< By name.
+  /// Faulty classes, and versions that cannot be sent. Each costs only itself.
+  std::vector<Diagnostic> faults;
+  /// Folders that were passed over and, for `Purpose::inspect`, files that are amiss.
+  std::vector<Diagnostic> warnings;
+};
+
+/// Whether a version must have its files. Rules can be studied on a tree without its programs.
+enum class Purpose { inspect, serve };
+
+/// Throws `InputError` when the folder is no project, or a file that all of it depends on is bad.
+Project load_project(const std::filesystem::path& folder, Dialect dialect,
+                     Purpose purpose = Purpose::inspect);
+
+/// Throws `InputError`, which lists the apps, when there is none of that name.
+const App& find_app(const Project& project, std::string_view name);
+
+/// The platforms for which there is a version that can be sent.
+std::vector<std::string> offered_platforms(const Project& project);
+
+/// "1.08" for 108.
+std::string version_text(std::uint32_t number);
+/// "1.08 x86_64-pc-linux-gnu (opencl_nvidia)".
+std::string label_of(std::uint32_t number, std::string_view platform, std::string_view plan_class);
+std::string label_of(const AppVersion& version);
+
+}  // namespace hostfit::server

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "catalog/project.hpp"
+#include "formats/xml/tree.hpp"
+
+// The readers of a project folder's files.
+namespace hostfit::server {
+
+inline constexpr std::size_t max_project_file_bytes = std::size_t{4} << 20U;
+
+/// Calls `read` with each element inside the root, whose name must be `root` unless that is empty.
+void for_each_element(const std::filesystem::path& file, std::string_view root,
+                      const std::function<void(const xml::Element&)>& read);
+
+/// What project.xml lists. An empty list restricts nothing.
+struct Listing {
+  std::vector<std::string> platforms;
+  std::vector<App> apps;
+  std::vector<std::string> deprecated_apps;
+};
+
+Listing read_listing(const std::filesystem::path& file);
+
+void read_config(const std::filesystem::path& file, Project& project);
+
+/// Reads the folder's version.xml, if it has one. `version.files` then holds the declared files.
+void read_version_xml(AppVersion& version, std::vector<Diagnostic>& warnings);
+
+/// Adds the folder's other files, and finds the sizes and the main program.
+/// Throws `InputError` when the version could not be delivered.
+void complete_files(AppVersion& version);
+
+/// The entries of a folder by name, without those that start with a dot.
+std::vector<std::filesystem::directory_entry> visible_entries(const std::filesystem::path& folder);
+
+}  // namespace hostfit::server

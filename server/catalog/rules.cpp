@@ -1,0 +1,75 @@
+#include "catalog/rules.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "catalog/undefined_classes.hpp"
+#include "hostfit/plan_classes/inspection.hpp"
+#include "support/files.hpp"
+
+namespace hostfit::server {
+
+namespace fs = std::filesystem;
+
+Project with_classes(Project project, const ClassSet& classes) {
+  std::erase_if(project.faults, [&](const Diagnostic& fault) {
+    return std::ranges::count(project.classes.faults(), fault) > 0;
+  });
+  project.faults.insert(project.faults.begin(), classes.faults().begin(), classes.faults().end());
+  project.classes = classes;
+  for (App& app : project.apps) {
+    for (AppVersion& version : app.versions) {
+      if (version.rules) version.rules = classes.find(version.plan_class);
+    }
+  }
+  return project;
+}
+
+Project load_rules(const fs::path& path, Dialect dialect) {
+  if (fs::is_directory(path)) return load_project(path, dialect);
+  const ClassSet classes =
+      ClassSet::read(read_file(path, max_class_file_bytes), path.string(), dialect);
+  return {
+      .name = path.filename(), .dialect = dialect, .classes = classes, .faults = classes.faults()};
+}
+
+std::pair<Project, Project> load_sides(const fs::path& before, const fs::path& after,
+                                       Dialect dialect) {
+  Project first = load_rules(before, dialect);
+  Project second = load_rules(after, dialect);
+  if (first.folder.empty() && !second.folder.empty()) first = with_classes(second, first.classes);
+  if (second.folder.empty() && !first.folder.empty()) second = with_classes(first, second.classes);
+  return {std::move(first), std::move(second)};
+}
+
+std::vector<std::string> classes_in_use(const Project& project) {
+  // Without a file, `names` lists the stock classes, which a project's versions may never use.
+  const std::vector<std::string> listed = project.classes.names();
+  const bool has_own = project.apps.empty() || listed != ClassSet::stock(project.dialect).names();
+  std::vector<std::string> names;
+  const auto add = [&](const std::string& name) {
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+  };
+  if (has_own) std::ranges::for_each(listed, add);
+  for (const App& app : project.apps) {
+    for (const AppVersion& version : app.versions) {
+      if (version.rules) add(version.plan_class);
+    }
+  }
+  return names;
+}
+
+std::vector<std::string> faults_of(const Project& project) {
+  std::vector<std::string> faults;
+  faults.reserve(project.faults.size());
+  for (const Diagnostic& fault : project.faults) faults.push_back(to_string(fault));
+  for (const AppVersion* version : versions_without_class(project)) {
+    const std::string fault = fmt::format("versions use the class {}: {}", version->plan_class,
+                                          class_fault(*version->rules));
+    if (std::ranges::count(faults, fault) == 0) faults.push_back(fault);
+  }
+  return faults;
+}
+
+}  // namespace hostfit::server

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "catalog/snapshot.hpp"
+#include "decide/selection.hpp"
+#include "hostfit/common/scheduler_request.hpp"
+#include "store/store.hpp"
+
+namespace hostfit::server {
+
+/// What a trial is expected to take, which counts against the work that a client asks for.
+inline constexpr double expected_trial_seconds = 30;
+
+/// A chosen version that a BOINC client is sent.
+struct Assignment {
+  const App* app = nullptr;
+  Choice choice;
+  std::string trial_name;  ///< Empty for a version that offers no trial.
+  std::string trial_arguments;
+};
+
+/// A line for the client's log.
+struct Message {
+  std::string text;
+  bool is_notice = false;  ///< The volunteer can act on it, so the Manager shows it too.
+};
+
+struct WorkPlan {
+  std::vector<Assignment> assignments;
+  std::vector<Message> messages;  ///< When there is no work, the deciding reason first.
+  Decision decision;
+};
+
+/// What a BOINC client gets for its request. `visit` is what the store knows of it.
+WorkPlan plan_work(const Snapshot& snapshot, const SchedulerRequest& request,
+                   const HostFacts& facts, const Visit& visit, UnixTime now);
+
+}  // namespace hostfit::server

@@ -1,0 +1,71 @@
+#include "routes/page/project_view.hpp"
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "hostfit/plan_classes/inspection.hpp"
+
+namespace hostfit::server::web {
+namespace {
+
+Json class_to_json(const PlanClass& plan_class) {
+  Json object = Json::object();
+  object["name"] = class_name(plan_class);
+  object["resource"] = defined_resource(plan_class);
+  object["faulty"] = !class_fault(plan_class).empty();
+  Json& list = object["requirements"] = Json::array();
+  for (const Requirement& requirement : requirements(plan_class)) {
+    Json& item = list.emplace_back();
+    item["tag"] = requirement.tag;
+    item["text"] = requirement.text;
+  }
+  return object;
+}
+
+Json app_to_json(const App& app) {
+  Json object = Json::object();
+  object["name"] = app.name;
+  object["friendly_name"] = app.friendly_name;
+  Json& list = object["versions"] = Json::array();
+  for (const AppVersion& version : app.versions) {
+    Json& item = list.emplace_back();
+    item["version"] = version.number;
+    item["platform"] = version.platform;
+    item["plan_class"] = version.plan_class;
+    item["beta"] = version.beta || app.beta;
+    item["offered"] =
+        !version.deprecated && version.fault.empty() && version.number >= app.min_version;
+  }
+  return object;
+}
+
+}  // namespace
+
+std::vector<std::shared_ptr<const PlanClass>> classes_of(const Project& project) {
+  std::vector<std::shared_ptr<const PlanClass>> classes;
+  std::set<std::string> listed;
+  for (const App& app : project.apps) {
+    for (const AppVersion& version : app.versions) {
+      if (version.rules && listed.insert(version.plan_class).second) {
+        classes.push_back(version.rules);
+      }
+    }
+  }
+  for (const std::string& name : project.classes.names()) {
+    if (listed.insert(name).second) classes.push_back(project.classes.find(name));
+  }
+  return classes;
+}
+
+Json project_to_json(const Project& project) {
+  Json object = Json::object();
+  object["name"] = project.name;
+  object["platforms"] = offered_platforms(project);
+  Json& apps = object["apps"] = Json::array();
+  for (const App& app : project.apps) apps.push_back(app_to_json(app));
+  Json& classes = object["classes"] = Json::array();
+  for (const auto& plan_class : classes_of(project)) classes.push_back(class_to_json(*plan_class));
+  return object;
+}
+
+}  // namespace hostfit::server::web

@@ -1,0 +1,219 @@
+#include "routes/service.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "routes/log.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
+
+namespace hostfit::server {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::chrono::seconds store_back_off = 60s;
+/// Short, since a balancer that stops sending hosts would never see the store recover.
+constexpr std::chrono::seconds store_suspicion = 10s;
+
+/// A complaint may quote the body, which holds a key, so the log gets none of what is quoted.
+std::string_view before_any_quote(std::string_view message) {
+  return trim(message.substr(0, message.find_first_of("\"'")));
+}
+
+void log_outcomes(const Summary& summary) {
+  for (const TrialRecord& trial : summary.recorded) {
+    const VersionKey& version = trial.version;
+    LogEvent(LogLevel::info, "trial_outcome")
+        .with("host", summary.host_id)
+        .with("app", version.app)
+        .with("version", label_of(version.number, version.platform, version.plan_class))
+        .with("device", trial.setup.device)
+        .with("outcome", outcome_name(trial.outcome.state))
+        .with("exit_status", trial.outcome.exit_status)
+        .write();
+  }
+}
+
+}  // namespace
+
+/// What a request comes to. Nobody hears of it until the store has kept what it wrote.
+struct Service::Answer {
+  const Route& route;
+  http::Response response;
+  Summary summary;
+  LogLevel level = LogLevel::info;
+  bool refused = false;
+  bool store_failed = false;
+
+  void refuse(const http::Refusal& refusal, LogLevel gravity, std::string_view problem) {
+    response = refusal_response(route, refusal);
+    summary = {.problem = std::string(problem)};
+    level = gravity;
+    refused = true;
+  }
+
+  void back_off(const ServiceError& error) {
+    refuse({{}, 503, "the project's database is unavailable", store_back_off}, LogLevel::error,
+           error.what());
+    store_failed = true;
+  }
+
+  // Never the query or a header: they hold passwords' hashes and the admin token.
+  void log(const http::Request& request, http::Clock::duration took) const {
+    log_outcomes(summary);
+    LogEvent event(level, "request");
+    event.with("route", route.name)
+        .with("method", request.method)
+        .with("path", request.path)
+        .with("status", response.status)
+        .with("microseconds", took / 1us)
+        .with("client", request.address)
+        .with("problem", summary.problem);
+    if (summary.host_id != 0) {
+      event.with("host", summary.host_id)
+          .with("trials_sent", static_cast<std::int64_t>(summary.trials_sent));
+    }
+    event.write();
+  }
+};
+
+Service::Service(const LiveProject& project, Store& store, Policy policy, std::string public_url)
+    : project_(project),
+      store_(store),
+      policy_(policy),
+      public_url_(std::move(public_url)),
+      web_(store, project.snapshot()->keys.admin_token) {}
+
+http::Lane Service::lane_of(const http::Request& request) const {
+  // The master page is on a BOINC client's way in, and must not queue behind the fleet's pages.
+  return request.path == "/" ? http::Lane::hosts : find_route(request.path).lane;
+}
+
+void Service::answer(std::span<const http::Exchange> exchanges) {
+  const http::Clock::time_point start = http::Clock::now();
+  const std::shared_ptr<const Snapshot> snapshot = project_.snapshot();
+  std::vector<Answer> answers;
+  answers.reserve(exchanges.size());
+  const auto attempt_all = [&] {
+    answers.clear();
+    for (const auto& exchange : exchanges) answers.push_back(attempt(exchange.request, snapshot));
+  };
+  try {
+    exchanges.size() > 1 ? store_.commit_together(attempt_all) : attempt_all();
+  } catch (const ServiceError& error) {
+    for (Answer& answer : answers) {
+      // The master page needs no store, and a refusal stands without it.
+      if (answer.route.lane == http::Lane::hosts && !answer.refused) answer.back_off(error);
+    }
+  } catch (const std::exception&) {
+    // One request's own fault undid them all. Apart, it harms only itself.
+    attempt_all();
+  }
+  const http::Clock::duration took = http::Clock::now() - start;
+  for (std::size_t at = 0; at < answers.size(); ++at) publish(answers[at], exchanges[at], took);
+}
+
+Service::Answer Service::attempt(const http::Request& request,
+                                 const std::shared_ptr<const Snapshot>& snapshot) {
+  Answer answer{find_route(request.path)};
+  Call call{request, *snapshot, store_, policy_,
+            public_url_.empty() ? request.origin + '/' : public_url_};
+  try {
+    answer.response = dispatch(answer.route, call, snapshot);
+    answer.summary = std::move(call.summary);
+  } catch (const InputError& error) {
+    answer.refuse({.status = 400, .message = error.what()}, LogLevel::info,
+                  before_any_quote(error.what()));
+  } catch (const ServiceError& error) {
+    answer.back_off(error);
+  } catch (const std::exception& error) {
+    answer.refuse({.status = 500, .message = "the server failed"}, LogLevel::error, error.what());
+  }
+  return answer;
+}
+
+void Service::publish(Answer& answer, const http::Exchange& exchange, http::Clock::duration took) {
+  if (answer.summary.host_id != 0) store_suspect_until_ = http::Clock::time_point{};
+  if (answer.store_failed) metrics_.count_store_failure();
+  if (answer.store_failed && answer.route.lane == http::Lane::hosts) {
+    store_suspect_until_ = http::Clock::now() + store_suspicion;
+  }
+  metrics_.count_request(answer.route.name, answer.response.status, took, answer.summary);
+  answer.log(exchange.request, took);
+  exchange.response = std::move(answer.response);
+}
+
+http::Response Service::refuse(const http::Request& request, const http::Refusal& refusal) {
+  const Route& route = find_route(request.path);
+  metrics_.count_refusal(refusal.limit);
+  LogEvent(LogLevel::info, "refused")
+      .with("limit", refusal.limit)
+      .with("path", request.path)
+      .with("client", request.address)
+      .write();
+  return refusal_response(route, refusal);
+}
+
+http::Response Service::dispatch(const Route& route, Call& call,
+                                 const std::shared_ptr<const Snapshot>& snapshot) {
+  const http::Request& request = call.request;
+  if (!route.method.empty() && request.method != route.method) {
+    http::Response response =
+        http::error_response(405, fmt::format("{} takes only {}", route.path, route.method));
+    response.headers.emplace_back("Allow", route.method);
+    return response;
+  }
+  if (route.answer != nullptr) return route.answer(call);
+  if (route.name == "health") return health(*snapshot);
+  if (route.name == "metrics") return metrics(*snapshot);
+  std::optional<http::Response> page =
+      web_.handle(request, {snapshot, &snapshot->project}, call.project_url + "cgi");
+  if (page) return std::move(*page);
+  return http::error_response(404, "there is nothing at " + in_quotes(request.path));
+}
+
+std::optional<FleetState> Service::working_fleet() const {
+  if (http::Clock::now() < store_suspect_until_.load()) return std::nullopt;
+  try {
+    return store_.state();
+  } catch (const ServiceError& error) {
+    LogEvent(LogLevel::error, "store_failed").with("message", error.what()).write();
+    return std::nullopt;
+  }
+}
+
+http::Response Service::health(const Snapshot& snapshot) const {
+  const bool store_works = working_fleet().has_value();
+  const std::string reload_error = project_.status().error;
+  Json answer = Json::object();
+  answer["status"] = store_works ? "ok" : "store_unavailable";
+  answer["versions"] = snapshot.deliveries.size();
+  answer["faults"] = snapshot.project.faults.size();
+  answer["reload_error"] = reload_error.empty() ? Json() : Json(reload_error);
+  return http::json_response(store_works ? 200 : 503, to_json_line(answer) + '\n');
+}
+
+http::Response Service::metrics(const Snapshot& snapshot) const {
+  std::string text = metrics_.text();
+  const auto add = [&](std::string_view name, std::string_view help, auto value,
+                       std::string_view labels = {}) {
+    const std::string_view type = name.ends_with("_total") ? "counter" : "gauge";
+    text += single_metric(name, type, help, static_cast<double>(value), labels);
+  };
+  const std::optional<FleetState> fleet = working_fleet();
+  const LiveProject::Status status = project_.status();
+  const bool is_stale = !status.error.empty();
+  add("hostfit_store_up", "Whether the store works.", fleet.has_value());
+  if (fleet) add("hostfit_hosts", "Hosts in the store.", fleet->hosts);
+  add("hostfit_versions", "App versions that can be sent.", snapshot.deliveries.size());
+  add("hostfit_project_faults", "Faulty classes and versions.", snapshot.project.faults.size());
+  add("hostfit_reloads_total", "Edits taken into use.", status.reloads);
+  add("hostfit_reloads_refused_total", "Broken edits.", status.refused_reloads);
+  add("hostfit_reload_error", "1 while a broken edit keeps the last good set serving.", is_stale,
+      is_stale ? metric_label("reason", status.error) : "");
+  return {200, "text/plain; version=0.0.4; charset=utf-8", std::move(text)};
+}
+
+}  // namespace hostfit::server

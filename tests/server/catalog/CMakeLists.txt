@@ -1,0 +1,3 @@
+hostfit_sources(sources .)
+hostfit_test(catalog_test SOURCES ${sources} LIBRARIES hostfit_catalog
+             NEEDS hostfit-server example-project)
