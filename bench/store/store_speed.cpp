@@ -102,7 +102,7 @@ int main(int argc, char** argv) try {
   measure_requests(store);
 
   const HostId last = store.state().last_id;
-  measure("scan", 3, [&](std::int64_t) { store.scan(1, last, [](HostId, std::string_view) {}); });
+  measure("scan", 3, [&](std::int64_t) { store.scan_hosts(1, last, [](const ScannedHost&) {}); });
   for (const char* text : {"", "windows", "radeon linux", "ryzen intel darwin", "#77"}) {
     const auto search = [&](std::int64_t) { std::ignore = store.search({text}); };
     measure(fmt::format("search \"{}\"", text), 3, search);

@@ -12,9 +12,11 @@ namespace {
 
 /// What can be worked out before the transaction takes its locks.
 struct Report {
+  const Host& host;
   std::string account;
   std::string network;
   std::string encoded;
+  std::string terms;
   HostLabels labels;
 };
 
@@ -34,13 +36,25 @@ std::string origin_of(const Caller& caller, std::string_view account) {
   return *from_hex(hash_of({"boinc", account, caller.host_cpid, std::to_string(caller.host_id)}));
 }
 
-std::string merged_selections(std::string_view stored, const std::vector<SelectionRecord>& fresh) {
-  std::vector<SelectionRecord> others = decode_selections(stored);
-  std::erase_if(others, [&](const SelectionRecord& old) {
-    return std::ranges::any_of(
-        fresh, [&](const SelectionRecord& now) { return now.version.app == old.version.app; });
-  });
-  return encode_selections(others) + encode_selections(fresh);
+bool has_resource(const Host& host, std::string_view resource) {
+  return resource == "cpu" || std::ranges::any_of(host.gpus, [&](const Gpu& gpu) {
+           return resource_name(gpu) == resource;
+         });
+}
+
+/// Each selection keeps its place, so that the same answer gives the same bytes.
+std::string merged_selections(std::string_view stored, std::span<const SelectionRecord> fresh,
+                              const Host& host) {
+  if (std::string same = encode_selections(fresh); stored.empty() || same == stored) return same;
+  std::vector<SelectionRecord> merged = decode_selections(stored);
+  std::erase_if(merged, [&](const auto& old) { return !has_resource(host, old.resource); });
+  for (const SelectionRecord& now : fresh) {
+    const auto old = std::ranges::find_if(merged, [&](const SelectionRecord& one) {
+      return one.version.app == now.version.app && one.resource == now.resource;
+    });
+    (old == merged.end() ? merged.emplace_back() : *old) = now;
+  }
+  return encode_selections(merged);
 }
 
 /// One attempt at one request.
@@ -52,6 +66,10 @@ class CheckIn {
   Visit run(std::span<const ReportedOutcome> outcomes,
             const std::function<Decision(const Visit&)>& decide) {
     identify();
+    if (visit_.host_id == 0) {
+      decide(visit_);
+      return {};
+    }
     if (!visit_.is_new) {
       TrialRows rows = load_trials(database_, host_.id);
       first_place_ = rows.first_place;
@@ -68,7 +86,7 @@ class CheckIn {
       finish(name, {.state = TrialState::inconclusive, .detail = "The host lost this trial."});
     }
     add_trials(decision.new_trials);
-    save_report(merged_selections(host_.selections, decision.selections));
+    save_report(merged_selections(host_.selections, decision.selections, report_.host));
     if (!host_.same_labels) save_labels(database_, report_.labels);
     if (!host_.same_report || trials_changed_) {
       count_change(database_, host_.id, {.all = visit_.is_new ? 1 : 0});
@@ -79,13 +97,14 @@ class CheckIn {
  private:
   std::optional<StoredHost> find(std::string_view condition, sql::Value key) {
     constexpr std::string_view select =
-        "SELECT id, rpc_seqno, cpu_label, os_label, gpu_label, report, selections"
+        "SELECT id, rpc_seqno, cpu_label, os_label, gpu_label, report, terms, selections"
         " FROM hosts JOIN reports ON host_id = id WHERE account = ? AND ";
     std::optional<StoredHost> found;
     const auto read = [&](sql::Row& row) {
       found = StoredHost{.id = row.integer(), .rpc_seqno = row.integer(), .same_labels = true};
       for (const Label& label : report_.labels) found->same_labels &= row.integer() == label.id;
       found->same_report = row.bytes() == report_.encoded;
+      found->same_report &= row.bytes() == report_.terms;
       found->selections = row.text();
     };
     database_.query(std::string(select).append(condition), {report_.account, key}, read);
@@ -106,7 +125,7 @@ class CheckIn {
     if (std::optional<StoredHost> earlier = find("origin = ? {locked}", key)) {
       // A client that is told its id counts from 0 again.
       update_host(std::move(*earlier), 0);
-    } else {
+    } else if (caller_.may_join) {
       insert_host(key);
     }
   }
@@ -162,10 +181,11 @@ class CheckIn {
 
   void save_report(const std::string& selections) {
     if (host_.same_report && selections == host_.selections) return;
-    database_.execute(visit_.is_new
-                          ? "INSERT INTO reports (report, selections, host_id) VALUES (?,?,?)"
-                          : "UPDATE reports SET report = ?, selections = ? WHERE host_id = ?",
-                      {sql::Blob{report_.encoded}, sql::Blob{selections}, host_.id});
+    database_.execute(
+        visit_.is_new
+            ? "INSERT INTO reports (report, terms, selections, host_id) VALUES (?,?,?,?)"
+            : "UPDATE reports SET report = ?, terms = ?, selections = ? WHERE host_id = ?",
+        {sql::Blob{report_.encoded}, report_.terms, sql::Blob{selections}, host_.id});
   }
 
   sql::Connection& database_;
@@ -182,8 +202,12 @@ class CheckIn {
 Visit Store::check_in(const Caller& caller, const Host& host,
                       std::span<const ReportedOutcome> outcomes,
                       const std::function<Decision(const Visit&)>& decide) {
-  const Report report{account_of_key(caller.account_key), network_of(caller.address),
-                      encode_host(host), labels_of(host)};
+  const Report report{host,
+                      account_of_key(caller.account_key),
+                      network_of(caller.address),
+                      encode_host(host),
+                      encode_terms(caller.terms),
+                      labels_of(host)};
   // A client forgets an outcome once it is acknowledged. All else it sends again next time.
   const sql::Access access = outcomes.empty() ? sql::Access::write : sql::Access::durable_write;
   Visit visit;

@@ -17,7 +17,8 @@ std::string in_mariadb_dialect(std::string_view statement) {
                      arg("text", "VARBINARY(255)"), arg("long_text", "BLOB"),
                      arg("key", "VARBINARY(64)"), arg("bytes", "LONGBLOB"),
                      arg("table", "ENGINE = InnoDB"), arg("keyed_table", "ENGINE = InnoDB"),
-                     arg("insert_new", "INSERT IGNORE"), arg("locked", "FOR UPDATE"));
+                     arg("insert_new", "INSERT IGNORE"), arg("locked", "FOR UPDATE"),
+                     arg("add_column", "ADD COLUMN IF NOT EXISTS"));
 }
 
 [[noreturn]] void fail(unsigned code, const char* message) {

@@ -17,6 +17,8 @@ namespace {
 
 /// A scan lets go of the database this often, or SQLite's log would grow until it ends.
 constexpr std::int64_t hosts_per_read = 10'000;
+/// The trials of this many hosts are in memory at a time.
+constexpr std::int64_t hosts_per_scan = 1024;
 constexpr std::int64_t matches_counted_past_page = 10'000;
 constexpr std::int64_t max_page_hosts = 1000;
 constexpr std::size_t max_search_words = 8;
@@ -24,7 +26,7 @@ constexpr std::size_t max_search_words = 8;
 std::optional<HostRecord> load_host(sql::Connection& database, HostId id) {
   std::optional<HostRecord> record;
   database.query(
-      "SELECT account, network, first_seen, last_seen, selections, synthetic, report"
+      "SELECT account, network, first_seen, last_seen, selections, synthetic, terms, report"
       " FROM hosts JOIN reports ON host_id = id WHERE id = ?",
       {id}, [&](sql::Row& row) {
         record = HostRecord{.id = id,
@@ -33,10 +35,32 @@ std::optional<HostRecord> load_host(sql::Connection& database, HostId id) {
                             .first_seen = read_time(row),
                             .last_seen = read_time(row),
                             .selections = decode_selections(row.bytes()),
-                            .synthetic = row.integer() != 0};
+                            .synthetic = row.integer() != 0,
+                            .terms = decode_terms(row.bytes())};
         decode_host(row.bytes(), record->host);
       });
   return record;
+}
+
+void scan_range(sql::Connection& database, HostId first, HostId last,
+                const std::function<void(const ScannedHost&)>& visit) {
+  static const std::string statement = fmt::format(
+      "SELECT host_id, {}, '' FROM trials WHERE host_id BETWEEN ? AND ? ORDER BY host_id, place",
+      trial_columns);
+  std::vector<HostId> owners;
+  std::vector<TrialRecord> trials;
+  database.query(statement, {first, last}, [&](sql::Row& row) {
+    owners.push_back(row.integer());
+    trials.push_back(read_trial(row));
+  });
+  database.query(
+      "SELECT host_id, report, terms FROM reports WHERE host_id BETWEEN ? AND ? ORDER BY host_id",
+      {first, last}, [&](sql::Row& row) {
+        const HostId id = row.integer();
+        const auto owned = std::ranges::equal_range(owners, id);
+        visit({id, row.bytes(), decode_terms(row.bytes()),
+               std::span(trials).subspan(owned.begin() - owners.begin(), owned.size())});
+      });
 }
 
 /// The condition that a host has `word` in one of its labels. It tests only the kinds of label
@@ -112,6 +136,17 @@ void Store::scan(HostId first, HostId last,
   }
 }
 
+void Store::scan_hosts(HostId first, HostId last,
+                       const std::function<void(const ScannedHost&)>& visit) const {
+  first = std::max<HostId>(first, 1);
+  if (last >= first && last - first >= hosts_per_scan) last = std::min(last, state().last_id);
+  for (; first <= last; first += hosts_per_scan) {
+    pool_->survey([&](sql::Connection& database) {
+      scan_range(database, first, std::min(last, first + hosts_per_scan - 1), visit);
+    });
+  }
+}
+
 std::optional<HostRecord> Store::find_host(HostId id) const {
   std::optional<HostRecord> record;
   pool_->read([&](sql::Connection& database) {
@@ -180,7 +215,7 @@ std::vector<TrialCount> Store::trial_counts(const std::stop_token& stop) const {
 void Store::scan_trials(const std::function<void(const TrialOwner&, const TrialRecord&)>& visit,
                         const std::stop_token& stop) const {
   static const std::string statement = fmt::format(
-      "SELECT host_id, account, network, {} FROM trials JOIN hosts ON id = host_id"
+      "SELECT host_id, account, network, {}, detail FROM trials JOIN hosts ON id = host_id"
       " WHERE host_id BETWEEN ? AND ? AND state IN ({}, {}) ORDER BY host_id, place",
       trial_columns, static_cast<int>(TrialState::succeeded), static_cast<int>(TrialState::failed));
   const HostId last = state().last_id;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 
 #include "protocol/crypto.hpp"
@@ -22,16 +23,24 @@ void append_field(std::string& bytes, std::string_view field) {
 }
 
 /// Damage costs the rest of the list, which the host's next request replaces.
-std::string take_field(std::string_view& bytes) {
+std::string_view take_field(std::string_view& bytes) {
   const std::size_t colon = bytes.find(':');
   const std::optional<std::uint64_t> size = parse_unsigned(bytes.substr(0, colon));
   if (colon == std::string_view::npos || !size || *size >= bytes.size() - colon) {
     bytes = {};
     return {};
   }
-  std::string field(bytes.substr(colon + 1, *size));
+  const std::string_view field = bytes.substr(colon + 1, *size);
   bytes.remove_prefix(colon + 1 + *size);
   return field;
+}
+
+template <class Number>
+std::optional<Number> take_number(std::string_view& bytes) {
+  const std::string_view field = take_field(bytes);
+  Number number{};
+  if (std::from_chars(field.begin(), field.end(), number).ec != std::errc{}) return std::nullopt;
+  return number;
 }
 
 std::string_view fitted(std::string_view text) { return text.substr(0, max_name_bytes); }
@@ -76,14 +85,33 @@ std::vector<SelectionRecord> decode_selections(std::string_view bytes) {
   while (!bytes.empty()) {
     SelectionRecord& selection = selections.emplace_back();
     selection.version.app = take_field(bytes);
-    selection.version.number =
-        static_cast<std::uint32_t>(parse_unsigned(take_field(bytes)).value_or(0));
+    selection.version.number = take_number<std::uint32_t>(bytes).value_or(0);
     selection.version.platform = take_field(bytes);
     selection.version.plan_class = take_field(bytes);
     selection.resource = take_field(bytes);
     selection.reason = take_field(bytes);
   }
   return selections;
+}
+
+std::string encode_terms(const ClientTerms& terms) {
+  if (terms == ClientTerms{}) return {};
+  std::string bytes;
+  append_field(bytes, terms.isolates_driver ? fmt::format("{:d}", *terms.isolates_driver) : "");
+  append_field(bytes, terms.disk_room ? fmt::to_string(terms.disk_room->value) : "");
+  append_field(bytes, terms.random_draw ? fmt::to_string(*terms.random_draw) : "");
+  append_field(bytes, terms.takes_beta ? "1" : "0");
+  return bytes;
+}
+
+ClientTerms decode_terms(std::string_view bytes) {
+  ClientTerms terms;
+  if (bytes.empty()) return terms;
+  if (const auto isolates = take_number<int>(bytes)) terms.isolates_driver = *isolates != 0;
+  if (const auto room = take_number<decltype(Bytes::value)>(bytes)) terms.disk_room = Bytes{*room};
+  terms.random_draw = take_number<double>(bytes);
+  terms.takes_beta = take_number<int>(bytes) == 1;
+  return terms;
 }
 
 TrialRecord read_trial(sql::Row& row) {
@@ -100,13 +128,14 @@ TrialRecord read_trial(sql::Row& row) {
   if (const sql::Value& speed = row.next(); speed.kind != sql::Value::Kind::null) {
     trial.outcome.measured_flops = Flops{speed.real};
   }
+  trial.content_id = row.text();
   trial.outcome.detail = row.text();
   return trial;
 }
 
 TrialRows load_trials(sql::Connection& database, HostId host) {
-  static const std::string statement =
-      fmt::format("SELECT place, {} FROM trials WHERE host_id = ? ORDER BY place", trial_columns);
+  static const std::string statement = fmt::format(
+      "SELECT place, {}, detail FROM trials WHERE host_id = ? ORDER BY place", trial_columns);
   TrialRows rows;
   database.query(statement, {host}, [&](sql::Row& row) {
     const std::int64_t place = row.integer();
@@ -119,9 +148,9 @@ TrialRows load_trials(sql::Connection& database, HostId host) {
 void save_trial(sql::Connection& database, HostId host, std::int64_t place,
                 const TrialRecord& trial) {
   static const std::string statement =
-      fmt::format("REPLACE INTO trials (host_id, place, {}) VALUES ({})", trial_columns,
-                  sql::repeated("?", 17));
-  const auto& [name, version, setup, issued, finished, outcome] = trial;
+      fmt::format("REPLACE INTO trials (host_id, place, {}, detail) VALUES ({})", trial_columns,
+                  sql::repeated("?", 18));
+  const auto& [name, version, setup, issued, finished, outcome, content_id] = trial;
   const bool has_speed = outcome.measured_flops && std::isfinite(outcome.measured_flops->value);
   database.execute(
       statement,
@@ -130,7 +159,7 @@ void save_trial(sql::Connection& database, HostId host, std::int64_t place,
        fitted(setup.driver), fitted(setup.driver_version), to_column(issued),
        finished ? sql::Value(to_column(*finished)) : sql::Value(), static_cast<int>(outcome.state),
        outcome.exit_status, has_speed ? sql::Value(outcome.measured_flops->value) : sql::Value(),
-       std::string_view(outcome.detail).substr(0, max_detail_bytes)});
+       fitted(content_id), std::string_view(outcome.detail).substr(0, max_detail_bytes)});
 }
 
 void count_change(sql::Connection& database, HostId host, HostCounts added) {

@@ -24,10 +24,14 @@ std::string network_of(std::string_view address);
 std::string encode_selections(std::span<const SelectionRecord> selections);
 std::vector<SelectionRecord> decode_selections(std::string_view bytes);
 
-/// The columns that `read_trial` takes.
+/// Empty for a client that told nothing.
+std::string encode_terms(const ClientTerms& terms);
+ClientTerms decode_terms(std::string_view bytes);
+
+/// The columns that `read_trial` takes, but for the last, which is `detail` or an empty text.
 inline constexpr std::string_view trial_columns =
     "name, app, version, platform, plan_class, resource, device, driver, driver_version, issued,"
-    " finished, state, exit_status, measured_flops, detail";
+    " finished, state, exit_status, measured_flops, content_id";
 TrialRecord read_trial(sql::Row& row);
 
 /// A host's trials, the oldest first. Their places are consecutive.

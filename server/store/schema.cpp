@@ -72,6 +72,26 @@ Migration version_1() {
   };
 }
 
+Migration version_2() {
+  return {
+      "ALTER TABLE reports {add_column} terms {text} NOT NULL DEFAULT ''",
+      "ALTER TABLE trials {add_column} content_id {text} NOT NULL DEFAULT ''",
+      // The start of each hour in which a server was there to hear from hosts.
+      "CREATE TABLE IF NOT EXISTS listening (hour BIGINT PRIMARY KEY) {keyed_table}",
+      R"({insert_new} INTO listening (hour)
+  SELECT DISTINCT last_seen - last_seen % 3600 FROM hosts WHERE account IS NOT NULL)",
+      // Keys that were given out for an address which nobody had registered.
+      R"(CREATE TABLE IF NOT EXISTS lookups (
+  email {text} NOT NULL,
+  account {text} NOT NULL,
+  PRIMARY KEY (email, account)
+) {keyed_table})",
+      "CREATE INDEX IF NOT EXISTS lookups_by_account ON lookups (account)",
+      // Empty, except while a server tests whether the database has room.
+      "CREATE TABLE IF NOT EXISTS scratch (id {serial}, filler {bytes} NOT NULL) {table}",
+  };
+}
+
 /// 0 for a database that is empty, or whose setting up was cut short.
 std::int64_t version_of(sql::Connection& database) {
   const std::vector<std::string> tables = database.tables();
@@ -98,7 +118,7 @@ std::int64_t known_version_of(sql::Connection& database, std::int64_t newest) {
 }  // namespace
 
 std::span<const Migration> migrations() {
-  static const std::vector<Migration> all{version_1()};
+  static const std::vector<Migration> all{version_1(), version_2()};
   return all;
 }
 

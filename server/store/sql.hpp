@@ -23,6 +23,7 @@
 //   {bytes}       any number of raw bytes
 //   {table}, {keyed_table}   what follows a table's columns; the second is stored in key order
 //   {insert_new}  an INSERT that passes over rows which are there already
+//   {add_column}  adds a column, and is safe to run again after a crash
 //   {locked}      ends a SELECT whose rows the transaction will change
 namespace hostfit::server::sql {
 

@@ -17,7 +17,8 @@ std::string in_sqlite_dialect(std::string_view statement) {
   return fmt::format(fmt::runtime(statement), arg("serial", "INTEGER PRIMARY KEY AUTOINCREMENT"),
                      arg("text", "TEXT"), arg("long_text", "TEXT"), arg("key", "BLOB"),
                      arg("bytes", "BLOB"), arg("table", ""), arg("keyed_table", "WITHOUT ROWID"),
-                     arg("insert_new", "INSERT OR IGNORE"), arg("locked", ""));
+                     arg("insert_new", "INSERT OR IGNORE"), arg("locked", ""),
+                     arg("add_column", "ADD COLUMN"));
 }
 
 /// SQLite's own waiting backs off to 100 ms, and so misses the gaps between an import's batches.
@@ -168,8 +169,8 @@ class SqliteConnection final : public Connection {
 
   Statement prepare(std::string_view text) {
     sqlite3_stmt* statement = nullptr;
-    check(sqlite3_prepare_v3(database_.get(), in_sqlite_dialect(text).c_str(), -1, SQLITE_PREPARE_PERSISTENT,
-                             &statement, nullptr));
+    check(sqlite3_prepare_v3(database_.get(), in_sqlite_dialect(text).c_str(), -1,
+                             SQLITE_PREPARE_PERSISTENT, &statement, nullptr));
     return {statement, sqlite3_finalize};
   }
 

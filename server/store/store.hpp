@@ -33,6 +33,8 @@ struct Caller {
   std::string_view address;  ///< IPv4 or IPv6, without a port.
   UnixTime time = current_time();
   ClientTerms terms;
+  /// When false, a host that is not stored yet is answered, and nothing of it is kept.
+  bool may_join = true;
 };
 
 struct ReportedOutcome {
@@ -43,6 +45,7 @@ struct ReportedOutcome {
 /// What the store knows of a caller, its reported outcomes included.
 struct Visit {
   /// A BOINC client must be sent this when it differs from `Caller::host_id`, and only then.
+  /// It is 0 for a caller that may not join, whose `Decision` is not kept.
   HostId host_id = 0;
   bool is_new = false;
   std::vector<TrialRecord> trials;    ///< The oldest first.
@@ -51,7 +54,8 @@ struct Visit {
 
 /// What the server answers, as far as it is kept.
 struct Decision {
-  /// Replaces the stored selections of each app that it names.
+  /// Each replaces the stored one of its app and resource. The others stay for as long as the
+  /// host has their resource.
   std::vector<SelectionRecord> selections;
   std::vector<TrialRecord> new_trials;
   std::vector<std::string> lost_trials;  ///< Pending ones that the host no longer has.
@@ -79,9 +83,17 @@ struct FleetState {
   std::int64_t imported_hosts = 0;   ///< Those of `hosts` that belong to no account.
   std::int64_t synthetic_hosts = 0;  ///< Those of `imported_hosts` that are made up.
   HostId last_id = 0;                ///< No host has a higher id.
-  std::int64_t revision = 0;         ///< Grows whenever a host's report or trials change.
+  std::int64_t revision = 0;         ///< Grows whenever a host's report, terms or trials change.
 
   bool operator==(const FleetState&) const = default;
+};
+
+/// Its views last until the visitor returns.
+struct ScannedHost {
+  HostId id = 0;
+  std::string_view report;  ///< As `encode_host` made it.
+  ClientTerms terms;
+  std::span<const TrialRecord> trials;  ///< The oldest first, without their `detail`.
 };
 
 struct HostSearch {
@@ -143,6 +155,10 @@ class Store {
   /// Blocks no writer. Threads may scan side by side.
   void scan(HostId first, HostId last,
             const std::function<void(HostId, std::string_view encoded)>& visit) const;
+  /// Streams the hosts with ids from `first` to `last`, in order. It blocks no writer, and threads
+  /// may scan side by side.
+  void scan_hosts(HostId first, HostId last,
+                  const std::function<void(const ScannedHost&)>& visit) const;
   [[nodiscard]] std::optional<HostRecord> find_host(HostId id) const;
   [[nodiscard]] HostPage search(const HostSearch& search) const;
   /// The most failures first. Incomplete when `stop` is requested.

@@ -149,6 +149,7 @@ TEST_P(Resilience, ADatabaseOfVersion1AlwaysOpensWhole) {
   Store store(location, existing);
   const HostRecord record = store.find_host(1).value();
   EXPECT_TRUE(record.host == host_with("Ryzen 5", "GeForce RTX 3060"));
+  EXPECT_EQ(record.terms, ClientTerms{});
   EXPECT_EQ(record.network, "192.0.2.0/24");
   EXPECT_THAT(record.selections, ElementsAre(SelectionRecord{trial_named("").version, "nvidia"}));
   EXPECT_EQ(record.trials.at(0).outcome, (TrialOutcome{TrialState::succeeded, 0, Flops{2.5e9}}));

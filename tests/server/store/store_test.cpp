@@ -76,14 +76,67 @@ TEST_P(StoreTest, KeepsTheLastReportWithItsSelectionsAndTrials) {
   EXPECT_THAT(record.trials, ElementsAre(trial_named("t")));
 }
 
-TEST_P(StoreTest, AnAnswerAboutOneAppKeepsTheSelectionsOfOthers) {
+TEST_P(StoreTest, AnAnswerReplacesTheSelectionsOfItsOwnAppAndResource) {
   const Caller caller{.account_key = "key", .key_names_host = true};
+  const Host with_gpu = host_with("Ryzen 5", "RTX 3060");
+  const SelectionRecord other_app{{"a", 100}, "cpu"};
+  const SelectionRecord other_resource{{"b", 100}, "nvidia"};
   const SelectionRecord newer{{"b", 200}, "cpu"};
-  check_in(store, caller, {{{{"a", 100}, "cpu"}, {{"b", 100}, "cpu"}, {{"b", 100}, "amd"}}});
-  const HostId id = check_in(store, caller, {{newer}}).host_id;
+  check_in(store, caller, {{other_app, {{"b", 100}, "cpu"}, other_resource}}, {}, with_gpu);
 
-  EXPECT_THAT(store.find_host(id)->selections,
-              ElementsAre(SelectionRecord{{"a", 100}, "cpu"}, newer));
+  const HostId id = check_in(store, caller, {{newer}}, {}, with_gpu).host_id;
+  EXPECT_THAT(store.find_host(id)->selections, ElementsAre(other_app, newer, other_resource));
+  check_in(store, caller, {{newer}}, {}, host_with("Without its GPU"));
+  EXPECT_THAT(store.find_host(id)->selections, ElementsAre(other_app, newer));
+}
+
+TEST_P(StoreTest, TermsAreKeptAndOnlyAChangeOfThemIsAChangeOfTheFleet) {
+  Caller caller{.account_key = "key", .key_names_host = true};
+  for (const ClientTerms& terms :
+       std::vector<ClientTerms>{{false, Bytes{0}, 0.0, false},
+                                {true, Bytes{3'000'000'001}, 1.0 / 3, true},
+                                {.takes_beta = true},
+                                {}}) {
+    const std::int64_t revision = store.state().revision;
+    caller.terms = terms;
+    check_in(store, caller);
+    EXPECT_EQ(store.find_host(check_in(store, caller).host_id)->terms, terms);
+    EXPECT_EQ(store.state().revision, revision + 1);
+  }
+}
+
+TEST_P(StoreTest, AScanGivesEachHostItsOwnTermsAndTrials) {
+  TrialRecord built = trial_named("b");
+  built.content_id = "c0ffee";
+  const Caller third{.account_key = "3", .key_names_host = true, .terms = {.takes_beta = true}};
+  check_in(store, {.account_key = "1"}, {{}, {trial_named("a")}});
+  check_in(store, {.account_key = "2"});
+  check_in(store, third, {{}, {built, trial_named("c")}});
+  check_in(store, third, {}, {{"c", crash}});
+
+  std::vector<HostRecord> seen;
+  store.scan_hosts(0, INT64_MAX, [&](const ScannedHost& host) {
+    seen.push_back({.trials = {host.trials.begin(), host.trials.end()}, .terms = host.terms});
+  });
+  ASSERT_EQ(seen.size(), 3U);
+  EXPECT_THAT(seen[0].trials, ElementsAre(trial_named("a")));
+  EXPECT_THAT(seen[1].trials, IsEmpty());
+  EXPECT_EQ(seen[1].terms, ClientTerms{});
+  EXPECT_EQ(seen[2].terms, third.terms);
+  EXPECT_EQ(seen[2].trials.at(0), built);
+  EXPECT_EQ(seen[2].trials.at(1).outcome, (TrialOutcome{TrialState::failed, -226}));
+}
+
+TEST_P(StoreTest, ACallerThatMayNotJoinIsAnsweredButNotKept) {
+  Caller known{.account_key = "known", .key_names_host = true};
+  const HostId id = check_in(store, known).host_id;
+  const FleetState before = store.state();
+  known.may_join = false;
+  const Caller stranger{.account_key = "stranger", .key_names_host = true, .may_join = false};
+
+  EXPECT_EQ(check_in(store, stranger, {{}, {trial_named("t")}}).host_id, 0);
+  EXPECT_EQ(check_in(store, known).host_id, id);
+  EXPECT_EQ(store.state(), before);
 }
 
 TEST_P(StoreTest, AnotherAccountsHostIsNeitherReadNorOverwritten) {
@@ -240,9 +293,9 @@ TEST_P(StoreTest, ALargeFleetIsScannedInOrderWhileOthersWrite) {
   const std::string encoded = encode_host(host_with("Xeon"));
 
   std::vector<HostId> ids;
-  store.scan(2, store.state().last_id, [&](HostId id, std::string_view bytes) {
+  store.scan_hosts(2, store.state().last_id, [&](const ScannedHost& host) {
     if (ids.empty()) add(host_with("Meanwhile"));
-    if (bytes == encoded) ids.push_back(id);
+    if (host.report == encoded) ids.push_back(host.id);
   });
 
   EXPECT_EQ(ids.size(), hosts.size() - 1);
