@@ -112,13 +112,17 @@ std::optional<unsigned> nvidia_lanes(const OpenclDevice& device) {
   return family != nullptr ? std::optional(family->lanes) : std::nullopt;
 }
 
-unsigned amd_lanes(const OpenclDevice& device) {
+bool counts_pairs(const OpenclDevice& device) {
   const Family* family = find_family(amd_families, device.name);
-  if (family == nullptr) return gcn_lanes;
   // A stock client does not name the platform, but only Mesa puts the DRM version in the name.
   const bool own_driver = device.name.starts_with("gfx") ||
                           (driver_of(device) == Driver::amd && !contains(device.name, "DRM "));
-  return family->paired && own_driver ? 2 * family->lanes : family->lanes;
+  return family != nullptr && family->paired && own_driver;
+}
+
+unsigned amd_lanes(const OpenclDevice& device) {
+  const Family* family = find_family(amd_families, device.name);
+  return family != nullptr ? family->lanes : gcn_lanes;
 }
 
 unsigned intel_lanes(const OpenclDevice& device) {
@@ -154,8 +158,14 @@ std::optional<Flops> peak_of(std::optional<std::uint32_t> units, std::optional<u
 
 }  // namespace
 
+std::optional<std::uint32_t> compute_units_of(const OpenclDevice& device) {
+  if (!is_plausible_unit_count(device.compute_units.value_or(0))) return std::nullopt;
+  const bool paired = vendor_of(device) == Vendor::amd && counts_pairs(device);
+  return *device.compute_units * (paired ? 2 : 1);
+}
+
 std::optional<Flops> gpu_peak_flops(const OpenclDevice& device) {
-  return peak_of(device.compute_units, lanes_in_each_unit(device), device.clock_mhz);
+  return peak_of(compute_units_of(device), lanes_in_each_unit(device), device.clock_mhz);
 }
 
 std::optional<Flops> gpu_peak_flops(const CudaFacts& cuda) {

@@ -21,6 +21,10 @@ constexpr bool is_plausible_host_memory(Bytes size) {
   return size >= mebibyte && size <= 65'536 * gibibyte;
 }
 
+/// A GPU's compute units as its maker counts them: NVIDIA's multiprocessors, AMD's compute units
+/// and Intel's vector engines. Some drivers report larger groups of those.
+std::optional<std::uint32_t> compute_units_of(const OpenclDevice& device);
+
 // Each of these works from units, clock and architecture alone, and never from a reported peak.
 // It is empty when one of the three is unknown or impossible.
 std::optional<Flops> gpu_peak_flops(const OpenclDevice& device);

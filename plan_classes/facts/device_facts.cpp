@@ -5,6 +5,8 @@
 #include "facts/facts.hpp"
 #include "facts/repairs.hpp"
 #include "formats/boinc_view.hpp"
+#include "hardware/amd.hpp"
+#include "hardware/peak_flops.hpp"
 #include "model/speed_tie.hpp"
 #include "support/text.hpp"
 
@@ -152,6 +154,15 @@ void derive_true_sizes(const Facts& facts, const Gpu& gpu, Device& device) {
   device.peak_flops = Figure::of(device.stock_peak_flops.value);
 }
 
+std::optional<Version> native_driver_version(const Gpu& gpu, const Device& device) {
+  if (gpu.cuda && device.driver != Driver::nvidia) {
+    if (const auto version = Version::from_prefix(gpu.cuda->driver_version)) return version;
+    if (const auto number = gpu.cuda->driver_number)
+      return Version::of(*number / 100, *number % 100);
+  }
+  return device.driver_version;
+}
+
 void add_gpu(Facts& facts, const Gpu& gpu, const OpenclDevice* opencl) {
   Device& device = facts.devices.emplace_back();
   device.gpu = &gpu;
@@ -165,6 +176,12 @@ void add_gpu(Facts& facts, const Gpu& gpu, const OpenclDevice* opencl) {
   derive_opencl(facts, device);
   if (gpu.vendor == Vendor::nvidia) derive_nvidia(facts, gpu, device);
   if (gpu.vendor == Vendor::amd) derive_amd(facts, gpu, device);
+  device.native_driver_version = native_driver_version(gpu, device);
+  std::optional<std::uint32_t> units = gpu.cuda ? gpu.cuda->multiprocessors : std::nullopt;
+  if (!units && opencl != nullptr) units = compute_units_of(*opencl);
+  device.compute_units = facts.figure(units);
+  const std::optional<GfxTarget> target = gfx_target_of(gpu);
+  device.gfx_target = target ? Figure::of(target->number) : facts.no_figure();
   if (facts.exact() && device.driver_number.presence == Presence::absent) {
     device.driver_number = waived;
   }
@@ -217,6 +234,7 @@ void add_cpu_drivers(Facts& facts) {
     device.opencl = &opencl;
     device.name = Text(opencl.name);
     device.has_opencl = Trait::has("present");
+    device.compute_units = facts.figure(opencl.compute_units);
     derive_opencl(facts, device);
   }
   facts.cpu_driver_count = facts.devices.size();

@@ -9,6 +9,8 @@
 #include "facts/cpu_features.hpp"
 #include "facts/text.hpp"
 #include "hostfit/plan_classes/engine.hpp"
+#include "model/platforms.hpp"
+#include "model/resources.hpp"
 
 // What conditions read. One of the two places where the dialects differ is how these are derived.
 namespace hostfit::engine {
@@ -52,7 +54,7 @@ struct Device {
   bool first_of_gpu = true;  ///< Stands for the card in classes that do not ask for OpenCL.
   Vendor vendor = Vendor::other;
   Driver driver = Driver::other;
-  std::string_view resource = "cpu";
+  std::string_view resource = cpu_resource;
   Text type_name;  ///< BOINC's, such as "NVIDIA".
   Text name;
 
@@ -64,8 +66,13 @@ struct Device {
   /// A CPU driver's measured speed as a share of the fastest one's.
   double relative_speed = 1;
 
+  Figure compute_units;  ///< As the maker counts them, whichever driver reported.
+  Figure gfx_target;     ///< An AMD card's `GfxTarget::number`.
+
   Figure driver_number;
-  std::optional<Version> driver_version;
+  std::optional<Version> driver_version;  ///< Of the driver that an OpenCL class would use.
+  /// Of the driver that any other class would use: CUDA's or CAL's, where the card has one.
+  std::optional<Version> native_driver_version;
   Figure cuda_version;
   Figure compute_capability;
   Figure cal_number;
@@ -99,6 +106,8 @@ struct Facts {
   bool features_known = true;
   Figure x86_64_level;
 
+  Os os = Os::unknown;
+  Text os_name;  ///< Empty where the source did not say.
   Text os_version;
   Figure os_number;
   Figure android_version;

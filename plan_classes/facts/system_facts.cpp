@@ -7,19 +7,20 @@
 namespace hostfit::engine {
 namespace {
 
-
 /// hostfit's client is no BOINC client, and counts as the release whose rules the engine follows.
 constexpr Version own_client_counts_as = Version::of(8, 3, 0);
 
 std::optional<Version> version_after(std::string_view text, std::string_view marker,
                                      std::size_t parts) {
   const std::size_t at = text.find(marker);
-  return at == std::string_view::npos ? std::nullopt : version_at(text.substr(at + marker.size()), parts);
+  return at == std::string_view::npos ? std::nullopt
+                                      : version_at(text.substr(at + marker.size()), parts);
 }
 
 double windows_number(std::string_view text) {
   const std::size_t bracket = text.rfind('(');
-  const auto version = bracket == std::string_view::npos ? std::nullopt : version_at(text.substr(bracket + 1), 4);
+  const auto version =
+      bracket == std::string_view::npos ? std::nullopt : version_at(text.substr(bracket + 1), 4);
   if (!version) return 0;
   const auto [major, minor, build, patch] = version->parts;
   return 1e8 * major + 1e6 * minor + 100.0 * build + patch;
@@ -61,6 +62,8 @@ Figure client_version(const Host& host) {
 void derive_system(Facts& facts) {
   const Host& host = *facts.host;
   facts.os_version = facts.text(host.os_version);
+  facts.os = os_named(host.os_name);
+  facts.os_name = facts.text(host.os_name);
   facts.is_darwin = contains(host.os_name, "Darwin");
   facts.is_windows = contains(host.os_name, "Windows");
   facts.client_version = client_version(host);
