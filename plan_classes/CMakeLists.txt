@@ -3,6 +3,7 @@ hostfit_library(hostfit_plan_classes ${sources})
 add_library(hostfit::plan_classes ALIAS hostfit_plan_classes)
 target_include_directories(hostfit_plan_classes
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+         $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/internal>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(hostfit_plan_classes PUBLIC hostfit::common)
 if(CMAKE_SIZEOF_VOID_P EQUAL 4)

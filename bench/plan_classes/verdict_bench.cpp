@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <vector>
 
+#include "engine/internals.hpp"
 #include "hostfit/common/host_io.hpp"
-#include "hostfit/plan_classes/inspection.hpp"
 #include "support/files.hpp"
 
 // The engine's costs beside T, a bare tinyxml2 parse, over the recorded requests. In each row,

@@ -205,7 +205,12 @@ std::uint64_t fingerprint_of(const std::vector<Setting>& settings, Dialect diale
   return hash;
 }
 
+bool is_draw(const Setting& setting) {
+  return setting.tag->name == "infeasible_random" || std::ranges::any_of(setting.members, is_draw);
+}
+
 void index_conditions(PlanClass& plan_class) {
+  plan_class.draws_at_random = std::ranges::any_of(plan_class.conditions, is_draw);
   const std::size_t first = plan_class.target.kind == Kind::cpu ? 0 : 1;
   for (std::size_t at = first; at < plan_class.conditions.size(); ++at) {
     const Setting& setting = plan_class.conditions[at];
@@ -248,6 +253,7 @@ std::shared_ptr<const PlanClass> compile(std::shared_ptr<const PlanFunction> fun
   result->target.resource = function->resource;
   result->usage.cmdline = function->cmdline;
   result->function = std::move(function);
+  result->draws_at_random = true;  // A function may read any of its context.
   return result;
 }
 

@@ -84,6 +84,7 @@ class PlanClass {
   std::vector<engine::Condition> on_host;
   std::vector<engine::Condition> on_device;
   std::uint64_t fingerprint = 0;
+  bool draws_at_random = false;
 };
 
 }  // namespace hostfit

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <span>
 
+#include "engine/internals.hpp"
 #include "facts/facts.hpp"
 #include "facts/repairs.hpp"
 #include "formats/boinc_view.hpp"

@@ -115,7 +115,7 @@ Assessment assess(const PlanClass& plan_class, const HostFacts& facts, const Con
 std::string_view resource_of(const PlanClass& plan_class, const HostFacts& facts) {
   const engine::Target& target = plan_class.target;
   if (!target.resource.empty()) return target.resource;
-  const engine::Device* const device = engine::first_candidate(target, facts.derived());
+  const engine::Device* const device = engine::first_candidate(target, engine::derived(facts));
   return device != nullptr ? device->resource : defined_resource(plan_class);
 }
 

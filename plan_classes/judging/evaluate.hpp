@@ -9,7 +9,7 @@ namespace hostfit::engine {
 
 inline Subject subject_for(const PlanClass& plan_class, const HostFacts& facts,
                            const Context& context, const Device* device = nullptr) {
-  return {plan_class, facts, facts.derived(), context, device};
+  return {plan_class, facts, engine::derived(facts), context, device};
 }
 
 Assessment assess_all(std::span<const Condition> conditions, const Subject& subject);

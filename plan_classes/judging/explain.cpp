@@ -157,6 +157,7 @@ std::vector<Requirement> requirements(const PlanClass& plan_class) {
 const std::string& class_name(const PlanClass& plan_class) { return plan_class.name; }
 const std::string& class_fault(const PlanClass& plan_class) { return plan_class.fault; }
 std::uint64_t fingerprint(const PlanClass& plan_class) { return plan_class.fingerprint; }
+bool draws_at_random(const PlanClass& plan_class) { return plan_class.draws_at_random; }
 
 std::string_view defined_resource(const PlanClass& plan_class) {
   const engine::Target& target = plan_class.target;

@@ -12,8 +12,8 @@ namespace hostfit {
 namespace engine {
 namespace {
 
-bool sizes_memory(const UsageRule& rule, const Verdict& verdict) {
-  return rule.memory_per_cpu != Bytes{} && rule.avg_ncpus == 0 && !verdict.unaccelerated_vm;
+bool sizes_memory(const UsageRule& rule, bool unaccelerated_vm) {
+  return rule.memory_per_cpu != Bytes{} && rule.avg_ncpus == 0 && !unaccelerated_vm;
 }
 
 void add_cpu_usage(const Subject& subject, Verdict& verdict) {
@@ -28,7 +28,7 @@ void add_cpu_usage(const Subject& subject, Verdict& verdict) {
     usage.avg_ncpus =
         std::min<double>(rule.max_threads, usable_cpus(subject.facts, subject.context));
   }
-  if (sizes_memory(rule, verdict)) {
+  if (sizes_memory(rule, verdict.unaccelerated_vm)) {
     const Bytes room = subject.facts.memory.value * mebibyte - rule.memory_base;
     usage.avg_ncpus = std::min(usage.avg_ncpus, std::trunc(room / rule.memory_per_cpu));
     usage.mem_usage = rule.memory_base + rule.memory_per_cpu * usage.avg_ncpus;
@@ -107,6 +107,17 @@ std::string filled_in(std::string_view pattern, const Verdict& verdict) {
   return text;
 }
 
+/// `own` is the class's `<cmdline>`.
+std::string arguments(const UsageRule& rule, bool unaccelerated_vm, std::string_view memory,
+                      std::string_view threads, std::string_view own) {
+  std::string text;
+  // BOINC starts each of its own pieces with a space.
+  if (sizes_memory(rule, unaccelerated_vm)) text.append(" --memory_size_mb ").append(memory);
+  if (rule.nthreads_cmdline) text.append(" --nthreads ").append(threads);
+  if (own.empty() || (rule.cmdline_needs_acceleration && unaccelerated_vm)) return text;
+  return text.append(text.empty() ? "" : " ").append(own);
+}
+
 }  // namespace
 
 const std::array<Placeholder, 4> placeholders{{
@@ -141,19 +152,23 @@ Verdict passing_verdict(const Subject& subject) {
 
 std::string command_line(const PlanClass& plan_class, const Verdict& verdict) {
   const engine::UsageRule& rule = plan_class.usage;
-  std::string text;
-  if (verdict.outcome != Outcome::pass) return text;
-  // BOINC starts each of its own pieces with a space.
-  if (engine::sizes_memory(rule, verdict)) {
-    text += fmt::format(" --memory_size_mb {:.0f}", verdict.usage.mem_usage / mebibyte);
-  }
-  if (rule.nthreads_cmdline) {
-    text += fmt::format(" --nthreads {:.0f}", std::trunc(verdict.usage.avg_ncpus));
-  }
-  if (rule.cmdline.empty() || (rule.cmdline_needs_acceleration && verdict.unaccelerated_vm)) {
-    return text;
-  }
-  return (text.empty() ? text : text + ' ') + engine::filled_in(rule.cmdline, verdict);
+  const bool has_any =
+      !rule.cmdline.empty() || rule.nthreads_cmdline || rule.memory_per_cpu != Bytes{};
+  if (verdict.outcome != Outcome::pass || !has_any) return {};
+  return engine::arguments(rule, verdict.unaccelerated_vm,
+                           fmt::format("{:.0f}", verdict.usage.mem_usage / mebibyte),
+                           fmt::format("{:.0f}", std::trunc(verdict.usage.avg_ncpus)),
+                           engine::filled_in(rule.cmdline, verdict));
+}
+
+std::vector<std::string> command_line_forms(const PlanClass& plan_class) {
+  const engine::UsageRule& rule = plan_class.usage;
+  const auto form = [&](bool unaccelerated_vm) {
+    return engine::arguments(rule, unaccelerated_vm, "{memory_mb}", "{ncpus}", rule.cmdline);
+  };
+  std::vector forms{form(false)};
+  if (rule.in_virtualbox && form(true) != forms.front()) forms.push_back(form(true));
+  return forms;
 }
 
 }  // namespace hostfit

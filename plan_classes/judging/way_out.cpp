@@ -177,7 +177,7 @@ std::string hardware_way_out(const PlanClass& plan_class, const HostFacts& facts
 
 std::string way_out(const PlanClass& plan_class, const HostFacts& facts, const Context& context) {
   if (evaluate(plan_class, facts, context).outcome != Outcome::fail) return {};
-  const engine::Facts& derived = facts.derived();
+  const engine::Facts& derived = engine::derived(facts);
   const engine::Target& target = plan_class.target;
   if (!target.is_gpu()) return printable(engine::Attempt(plan_class, derived, context).pursue({}));
 

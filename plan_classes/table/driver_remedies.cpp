@@ -39,8 +39,8 @@ bool would_pass(const CpuDriver& driver, const Subject& now) {
   Host host = *now.facts.host;
   host.opencl_cpu_prop = {device_under(driver, host)};
   const HostFacts facts(host, now.facts.dialect);
-  const Subject then{now.plan_class, facts, facts.derived(), now.context,
-                     facts.derived().devices.data()};
+  const Subject then{now.plan_class, facts, engine::derived(facts), now.context,
+                     engine::derived(facts).devices.data()};
   return std::ranges::none_of(now.plan_class.on_device, [&](const Condition& each) {
     return each.judge(*each.setting, then) == Outcome::fail && each.setting->tag->remedy != prove;
   });

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/internals.hpp"
 #include "facts/facts.hpp"
 #include "table/regex.hpp"
 #include "table/units.hpp"

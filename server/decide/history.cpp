@@ -6,6 +6,7 @@
 #include <array>
 #include <random>
 
+#include "engine/internals.hpp"
 #include "protocol/crypto.hpp"
 #include "protocol/trial_timing.hpp"
 #include "support/text.hpp"

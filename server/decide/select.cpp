@@ -5,7 +5,7 @@
 
 #include "decide/own_versions.hpp"
 #include "decide/ranking.hpp"
-#include "hostfit/plan_classes/inspection.hpp"
+#include "engine/internals.hpp"
 #include "support/text.hpp"
 
 // A choice in words: why each other version lost, and what would help a host that got none.

@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "hostfit/plan_classes/inspection.hpp"
+#include "engine/internals.hpp"
 
 namespace hostfit::server {
 namespace {

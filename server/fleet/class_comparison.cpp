@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "engine/internals.hpp"
 #include "fleet/comparison.hpp"
 #include "fleet/hardware.hpp"
-#include "hostfit/plan_classes/inspection.hpp"
 
 namespace hostfit::server {
 namespace {

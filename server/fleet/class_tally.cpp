@@ -3,8 +3,8 @@
 #include <bit>
 #include <limits>
 
+#include "engine/internals.hpp"
 #include "fleet/hardware.hpp"
-#include "hostfit/plan_classes/inspection.hpp"
 
 namespace hostfit::server {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "hostfit/plan_classes/inspection.hpp"
+#include "engine/internals.hpp"
 
 namespace hostfit::server {
 namespace {

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "hostfit/plan_classes/engine.hpp"
+#include "engine/internals.hpp"
 
 namespace hostfit::server {
 namespace {

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "engine/internals.hpp"
 #include "harness/files.hpp"
 #include "harness/paths.hpp"
 #include "hostfit/common/host_io.hpp"
-#include "hostfit/plan_classes/inspection.hpp"
 
 namespace hostfit::test {
 

@@ -19,7 +19,8 @@ class PlanClass;
 
 namespace engine {
 struct Facts;
-}
+struct Access;
+}  // namespace engine
 
 /// The largest plan class file that is read.
 inline constexpr std::size_t max_class_file_bytes = std::size_t{4} << 20U;
@@ -62,15 +63,11 @@ class HostFacts {
   /// How many CPUs a job may use, within the volunteer's and the server's limits.
   [[nodiscard]] std::uint32_t usable_cpus(const Context& context) const;
 
-  /// For the engine's own use.
-  [[nodiscard]] const engine::Facts& derived() const { return *derived_; }
-
  private:
+  friend struct engine::Access;
+
   std::unique_ptr<const engine::Facts> derived_;
 };
-
-/// The version that `min_driver`, `max_driver` and `exclude_driver` read. Either may be null.
-std::optional<Version> driver_version(const Gpu* gpu, const OpenclDevice* opencl);
 
 enum class Outcome {
   pass,
