@@ -20,6 +20,7 @@ struct Flag {
 void visit_flags(Like<ReportOptions> auto& options, auto&& flag) {
   flag(options.host, Flag{"--host", "HOST", "Report this file, or - for stdin, not this machine"});
   flag(options.app, Flag{"--app", "NAME", "Ask about this app only"});
+  flag(options.beta, Flag{"--beta", "", "Take beta versions too"});
   flag(options.download, Flag{"--download", "DIR", "Put the files here, not in the user's cache"});
   flag(options.no_download, Flag{"--no-download", "", "Only show the choice"});
   flag(options.run, Flag{"--run", "", "Run each chosen program, and report how it went"});

@@ -15,6 +15,7 @@ struct ReportOptions {
   std::string url;
   std::optional<std::string> host;
   std::optional<std::string> app;
+  bool beta = false;
   std::optional<std::string> download;
   bool no_download = false;
   bool run = false;

@@ -102,7 +102,8 @@ class Session {
         request_{.host = describe_host(options),
                  .app = options.app.value_or(""),
                  .runs_trials = options.run,
-                 .shows_all_drivers = !SoleDriver::holds_for_apps()},
+                 .shows_all_drivers = !SoleDriver::holds_for_apps(),
+                 .allows_beta = options.beta},
         memory_(state_folder(), url_) {
     request_.host_key = memory_.host_key(identity_of(options, request_.host));
     if (options.no_download) return;

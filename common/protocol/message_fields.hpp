@@ -22,6 +22,7 @@ void visit_fields(Like<Request> auto& request, auto&& field) {
   field("runs_trials", request.runs_trials);
   field("shows_all_drivers", request.shows_all_drivers);
   field("outcomes", request.outcomes);
+  field("allows_beta", request.allows_beta);
 }
 
 void visit_fields(Like<Ground> auto& ground, auto&& field) {
@@ -75,9 +76,16 @@ void visit_choice_fields(Like<Offer> auto& offer, auto&& field) {
   field("cmdline", offer.cmdline);
   field("devices", offer.devices);
   field("opencl_driver", offer.opencl_driver);
+  field("opencl_platform", offer.opencl_platform);
+  field("opencl_device", offer.opencl_device);
+  field("opencl_device_index", offer.opencl_device_index);
+  field("device_uuid", offer.device_uuid);
+  field("pci_address", offer.pci_address);
   field("device", offer.device);
   field("files", offer.files);
   field("trial", offer.trial);
+  field("cmdline_forms", offer.cmdline_forms);
+  field("signature", offer.signature);
 }
 
 /// Readers fill the members in this order, so `version` is known in time for them too.

@@ -39,6 +39,7 @@ struct Request {
   /// But its system cannot keep the other drivers from a program.
   bool shows_all_drivers = false;
   std::vector<TrialOutcome> outcomes;
+  bool allows_beta = false;  ///< As BOINC's preference `allow_beta_work`.
 
   bool operator==(const Request&) const = default;
 };
@@ -113,9 +114,16 @@ struct Offer {
   std::string cmdline;
   std::vector<std::string> devices;
   std::string opencl_driver;
+  std::string opencl_platform;
+  std::string opencl_device;
+  std::optional<std::uint32_t> opencl_device_index;
+  std::string device_uuid;
+  std::optional<PciAddress> pci_address;
   std::optional<DeviceAddress> device;
   std::vector<OfferedFile> files;
   std::optional<TrialOffer> trial;
+  std::vector<std::string> cmdline_forms;  ///< What `cmdline` may be, with placeholders unfilled.
+  std::string signature;                   ///< Of the version as a whole; see signatures.hpp.
   std::vector<Ground> reasons;
   std::string way_out;
   std::vector<Rival> losers;

@@ -6,20 +6,10 @@
 #include <string>
 #include <string_view>
 
+#include "catalog/file_cache.hpp"
 #include "support/descriptor.hpp"
 
 namespace hostfit::server {
-
-/// What changes when a file is replaced or written to. All 0 for a file that is not there.
-struct FileStamp {
-  std::uint64_t inode = 0;
-  std::uint64_t size = 0;
-  std::uint64_t modified_ns = 0;
-  std::uint64_t changed_ns = 0;  ///< Unlike `modified_ns`, it cannot be set back.
-
-  static FileStamp of(const std::filesystem::path& file);
-  bool operator==(const FileStamp&) const = default;
-};
 
 /// A file with its checksums. It is held open, so its bytes outlast being deleted or replaced.
 struct OpenFile {

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
-#include <iterator>
 #include <map>
 #include <set>
 #include <utility>
 
+#include "catalog/file_cache.hpp"
 #include "catalog/project_files.hpp"
+#include "protocol/crypto.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -32,13 +32,18 @@ bool allows(const std::vector<std::string>& list, const std::string& name) {
   return list.empty() || std::ranges::find(list, name) != list.end();
 }
 
-bool same_contents(const AppFile& a, const AppFile& b) {
-  if (a.size != b.size) return false;
-  std::ifstream first(a.path, std::ios::binary);
-  std::ifstream second(b.path, std::ios::binary);
-  using Bytes = std::istreambuf_iterator<char>;
-  return fs::equivalent(a.path, b.path) ||
-         std::equal(Bytes(first), Bytes(), Bytes(second), Bytes());
+std::string content_id_of(const AppVersion& version) {
+  std::vector<std::string> parts;
+  parts.reserve(version.files.size());
+  for (const AppFile& file : version.files) {
+    parts.push_back(fmt::format("{} {:d}{:d} {}", file.facts->sha256, file.main_program,
+                                file.executable,
+                                file.open_name.empty() ? file.name : file.open_name));
+  }
+  std::ranges::sort(parts);
+  constexpr std::size_t digits = 16;
+  const std::string arguments = version.trial ? version.trial->command_line : "";
+  return sha256_hex(fmt::format("{}\n\n{}", fmt::join(parts, "\n"), arguments)).substr(0, digits);
 }
 
 std::vector<fs::path> subfolders(const fs::path& folder) {
@@ -68,10 +73,19 @@ void index_by_platform(App& app) {
   for (auto& [platform, list] : places) app.by_platform.push_back({platform, std::move(list)});
 }
 
+void arrange(App& app) {
+  std::ranges::stable_sort(app.versions, [](const AppVersion& a, const AppVersion& b) {
+    if (a.number != b.number) return a.number > b.number;
+    return a.folder.filename() < b.folder.filename();
+  });
+  link_successors(app);
+  index_by_platform(app);
+}
+
 /// Reads the `apps` tree into a project whose other files are already read.
 class CatalogReader {
  public:
-  CatalogReader(Project& project, Purpose purpose) : project_(project), purpose_(purpose) {}
+  CatalogReader(Project& project, Loading loading) : project_(project), loading_(loading) {}
 
   void read(Listing listing) {
     project_.apps = std::move(listing.apps);
@@ -94,6 +108,8 @@ class CatalogReader {
       if (app.friendly_name.empty()) app.friendly_name = app.name;
     }
     std::ranges::sort(project_.apps, {}, &App::name);
+    check_all_files();
+    for (App& app : project_.apps) arrange(app);
   }
 
  private:
@@ -117,12 +133,6 @@ class CatalogReader {
       }
       for (const fs::path& folder : subfolders(numbered)) add_version(app, *number, folder);
     }
-    std::ranges::stable_sort(app.versions, [](const AppVersion& a, const AppVersion& b) {
-      if (a.number != b.number) return a.number > b.number;
-      return a.folder.filename() < b.folder.filename();
-    });
-    link_successors(app);
-    index_by_platform(app);
   }
 
   void add_version(App& app, std::uint32_t number, const fs::path& folder) {
@@ -142,7 +152,6 @@ class CatalogReader {
     if (!version.plan_class.empty()) version.rules = find_class(version.plan_class);
     try {
       read_version_xml(version, project_.warnings);
-      if (!version.deprecated) check_files(version);
     } catch (const InputError& error) {
       withhold(version, error);
     }
@@ -155,16 +164,36 @@ class CatalogReader {
     return found;
   }
 
-  void check_files(AppVersion& version) {
-    try {
-      complete_files(version);
-      for (const AppFile& file : version.files) claim_name(file);
-    } catch (const InputError& error) {
-      if (purpose_ == Purpose::serve) throw;
-      version.file_fault = error.diagnostic().message;
-      project_.warnings.push_back(error.diagnostic());
-      project_.warnings.back().message += " (`serve` withholds this version)";
+  void check_all_files() {
+    std::vector<AppVersion*> versions;
+    for (App& app : project_.apps) {
+      for (AppVersion& version : app.versions) versions.push_back(&version);
     }
+    const auto has_files = [](const AppVersion* version) { return has_any_file(*version); };
+    project_.lacks_programs =
+        !loading_.strict && !versions.empty() && std::ranges::none_of(versions, has_files);
+    if (project_.lacks_programs) return;
+    for (AppVersion* version : versions) {
+      try {
+        if (!version->deprecated && version->fault.empty()) check_files(*version);
+      } catch (const InputError& error) {
+        withhold(*version, error);
+      }
+    }
+  }
+
+  void check_files(AppVersion& version) {
+    complete_files(version);
+    for (const AppFile& file : version.files) claim_name(file);
+    if (!loading_.content_ids) return;
+    for (AppFile& file : version.files) file.facts = cache_.read(file.path);
+    version.content_id = content_id_of(version);
+  }
+
+  bool same_contents(const AppFile& a, const AppFile& b) {
+    if (a.size != b.size) return false;
+    return fs::equivalent(a.path, b.path) ||
+           cache_.read(a.path)->sha256 == cache_.read(b.path)->sha256;
   }
 
   void claim_name(const AppFile& file) {
@@ -178,7 +207,8 @@ class CatalogReader {
   }
 
   Project& project_;
-  Purpose purpose_;
+  Loading loading_;
+  FileCache cache_;
   std::set<std::string> seen_;
   std::map<std::string, AppFile> files_;
   std::map<std::string, std::shared_ptr<const PlanClass>> classes_;
@@ -201,7 +231,7 @@ void require_project(const fs::path& folder) {
 
 }  // namespace
 
-Project load_project(const fs::path& folder, Dialect dialect, Purpose purpose) {
+Project load_project(const fs::path& folder, Dialect dialect, Loading loading) {
   require_project(folder);
   Project project{.folder = folder,
                   .name = fs::canonical(folder).filename(),
@@ -212,7 +242,7 @@ Project load_project(const fs::path& folder, Dialect dialect, Purpose purpose) {
   Listing listing;
   if (fs::exists(folder / "project.xml")) listing = read_listing(folder / "project.xml");
   project.settings.known_platforms = listing.platforms;
-  CatalogReader(project, purpose).read(std::move(listing));
+  CatalogReader(project, loading).read(std::move(listing));
   return project;
 }
 

@@ -11,6 +11,9 @@
 
 namespace hostfit::server {
 
+struct FileFacts;
+struct Seal;
+
 struct AppFile {
   std::string name;       ///< Unique in the project: all files share one download folder.
   std::string open_name;  ///< The name by which the app opens it, if that differs.
@@ -20,6 +23,8 @@ struct AppFile {
   bool executable = false;
   bool copy_file = false;
   std::vector<std::string> mirrors;
+  std::shared_ptr<const FileFacts> facts;  ///< Null unless something needed the file's bytes.
+  std::string boinc_signature;             ///< From its `.sig` file, and checked.
 };
 
 /// The offer of one short run of a version.
@@ -45,11 +50,14 @@ struct AppVersion {
   bool dont_throttle = false;
   bool needs_network = false;
   bool is_wrapper = false;
-  /// Differs whenever the files do. A host's trials count only for the content that it ran.
+  std::uint64_t download_bytes = 0;  ///< Of all its files; 0 in a tree without programs.
+  /// Differs whenever the files or the trial's arguments do. A host's trials count only for the
+  /// content that it ran. Empty without `Loading::content_ids`, and when there are no files to run.
   std::string content_id;
-  std::string fault;  ///< Why it cannot be sent to anyone; empty when it can.
-  /// For `Purpose::inspect`: what is amiss with its files, which is a fault to `Purpose::serve`.
-  std::string file_fault;
+  std::shared_ptr<const Seal>
+      seal;                ///< What `hostfit-server sign` left in its folder, if anything.
+  std::string fault;       ///< Why it cannot be sent to anyone; empty when it can.
+  std::string file_fault;  ///< Always empty.
   /// The place in `App::versions` of the next higher version of this platform and class.
   std::optional<std::size_t> successor;
 };
@@ -80,16 +88,24 @@ struct Project {
   std::vector<App> apps;  ///< By name.
   /// Faulty classes, and versions that cannot be sent. Each costs only itself.
   std::vector<Diagnostic> faults;
-  /// Folders that were passed over and, for `Purpose::inspect`, files that are amiss.
-  std::vector<Diagnostic> warnings;
+  std::vector<Diagnostic> warnings;  ///< Folders that were passed over, and likely mistakes.
+  /// No version has any of its files, and all are judged as if they had. `serve` would send none.
+  bool lacks_programs = false;
 };
 
-/// Whether a version must have its files. Rules can be studied on a tree without its programs.
-enum class Purpose { inspect, serve };
+struct Loading {
+  /// As `serve` does, withhold every version of a tree without programs.
+  bool strict = false;
+  /// Fill in `AppVersion::content_id`, which takes reading every file. Only stored trials need it.
+  bool content_ids = false;
+};
 
 /// Throws `InputError` when the folder is no project, or a file that all of it depends on is bad.
-Project load_project(const std::filesystem::path& folder, Dialect dialect,
-                     Purpose purpose = Purpose::inspect);
+Project load_project(const std::filesystem::path& folder, Dialect dialect, Loading loading = {});
+
+struct Purpose {
+  static constexpr Loading serve{.strict = true};
+};
 
 /// Throws `InputError`, which lists the apps, when there is none of that name.
 const App& find_app(const Project& project, std::string_view name);

@@ -32,6 +32,9 @@ void read_config(const std::filesystem::path& file, Project& project);
 /// Reads the folder's version.xml, if it has one. `version.files` then holds the declared files.
 void read_version_xml(AppVersion& version, std::vector<Diagnostic>& warnings);
 
+/// Whether any file that would belong to the version is there.
+bool has_any_file(const AppVersion& version);
+
 /// Adds the folder's other files, and finds the sizes and the main program.
 /// Throws `InputError` when the version could not be delivered.
 void complete_files(AppVersion& version);

@@ -26,8 +26,8 @@ Project with_classes(Project project, const ClassSet& classes) {
   return project;
 }
 
-Project load_rules(const fs::path& path, Dialect dialect) {
-  if (fs::is_directory(path)) return load_project(path, dialect);
+Project load_rules(const fs::path& path, Dialect dialect, Loading loading) {
+  if (fs::is_directory(path)) return load_project(path, dialect, loading);
   const ClassSet classes =
       ClassSet::read(read_file(path, max_class_file_bytes), path.string(), dialect);
   return {
@@ -35,9 +35,10 @@ Project load_rules(const fs::path& path, Dialect dialect) {
 }
 
 std::pair<Project, Project> load_sides(const fs::path& before, const fs::path& after,
-                                       Dialect dialect) {
-  Project first = load_rules(before, dialect);
-  Project second = load_rules(after, dialect);
+                                       Dialect dialect, Loading loading) {
+  Project first = load_rules(before, dialect, loading);
+  if (!first.lacks_programs && !offered_platforms(first).empty()) loading.strict = true;
+  Project second = load_rules(after, dialect, loading);
   if (first.folder.empty() && !second.folder.empty()) first = with_classes(second, first.classes);
   if (second.folder.empty() && !first.folder.empty()) second = with_classes(first, second.classes);
   return {std::move(first), std::move(second)};

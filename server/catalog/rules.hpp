@@ -14,11 +14,13 @@ namespace hostfit::server {
 Project with_classes(Project project, const ClassSet& classes);
 
 /// Reads a project folder or a class file. Throws `InputError`.
-Project load_rules(const std::filesystem::path& path, Dialect dialect);
+Project load_rules(const std::filesystem::path& path, Dialect dialect, Loading loading = {});
 
 /// Reads both sides of a diff. A class file beside a project stands in for that project's own.
+/// When `before` has programs, `after` is loaded strictly, so that losing them all is a loss.
 std::pair<Project, Project> load_sides(const std::filesystem::path& before,
-                                       const std::filesystem::path& after, Dialect dialect);
+                                       const std::filesystem::path& after, Dialect dialect,
+                                       Loading loading = {});
 
 /// The classes of the project's file, then any others that its versions name.
 std::vector<std::string> classes_in_use(const Project& project);

@@ -211,9 +211,16 @@ void note_undefined_classes(Project& project) {
 
 }  // namespace
 
+std::shared_ptr<const Descriptor> Download::open() const {
+  if (file->was_overwritten()) return nullptr;
+  return {file, &file->descriptor};
+}
+
+void Delivery::add_to(report::Offer& offer) const { offer.files = files; }
+
 std::shared_ptr<const Snapshot> load_snapshot(const fs::path& folder, const Snapshot* previous) {
-  auto snapshot = std::make_shared<Snapshot>(
-      Snapshot{.project = load_project(folder, Dialect::corrected, Purpose::serve)});
+  auto snapshot = std::make_shared<Snapshot>(Snapshot{
+      .project = load_project(folder, Dialect::corrected, {.strict = true, .content_ids = true})});
   snapshot->keys = load_keys(folder / "keys");
   if (snapshot->keys.ed25519) snapshot->ed25519_public_key = snapshot->keys.ed25519->public_key();
   note_undefined_classes(snapshot->project);

@@ -20,6 +20,11 @@ struct Download {
   std::shared_ptr<const OpenFile> file;
   std::string url;              ///< Relative to the project's.
   std::string boinc_signature;  ///< Empty when the project can neither make nor find one.
+
+  [[nodiscard]] std::uint64_t size() const { return file->stamp.size; }
+  [[nodiscard]] const std::string& sha256() const { return file->sha256; }
+  /// Null while the bytes on disk are not those that were hashed, or cannot be opened.
+  [[nodiscard]] std::shared_ptr<const Descriptor> open() const;
 };
 
 /// How one version gets to a host.
@@ -29,6 +34,9 @@ struct Delivery {
   std::string api_version;
   std::string launcher;  ///< The download that starts it under BOINC's client, if one does.
   bool signed_for_boinc = true;
+
+  /// Gives an offer of this version its files and all that its signatures need.
+  void add_to(report::Offer& offer) const;
 };
 
 /// All that a request needs of a project folder. Files are hashed and signed once, here.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "catalog/project_files.hpp"
 #include "support/text.hpp"
@@ -109,15 +110,17 @@ void read_version_tag(const xml::Element& element, AppVersion& version,
   throw InputError({version.folder.string(), 0, message});
 }
 
+bool belongs_to_version(const fs::directory_entry& entry) {
+  const std::string name = entry.path().filename();
+  return !entry.is_directory() && name != description_file && !name.ends_with(".sig");
+}
+
 void add_undeclared_files(AppVersion& version) {
+  std::set<fs::path> declared;
+  for (const AppFile& file : version.files) declared.insert(file.path);
   for (const fs::directory_entry& entry : visible_entries(version.folder)) {
-    const std::string name = entry.path().filename();
-    const bool declared =
-        std::ranges::find(version.files, entry.path(), &AppFile::path) != version.files.end();
-    if (declared || entry.is_directory() || name == description_file || name.ends_with(".sig")) {
-      continue;
-    }
-    version.files.push_back({.name = name, .path = entry.path()});
+    if (declared.contains(entry.path()) || !belongs_to_version(entry)) continue;
+    version.files.push_back({.name = entry.path().filename(), .path = entry.path()});
   }
 }
 
@@ -129,6 +132,12 @@ void read_version_xml(AppVersion& version, std::vector<Diagnostic>& warnings) {
   for_each_element(file, "version", [&](const xml::Element& element) {
     read_version_tag(element, version, warnings);
   });
+}
+
+bool has_any_file(const AppVersion& version) {
+  const auto is_there = [](const AppFile& file) { return fs::exists(file.path); };
+  return std::ranges::any_of(version.files, is_there) ||
+         std::ranges::any_of(visible_entries(version.folder), belongs_to_version);
 }
 
 void complete_files(AppVersion& version) {
@@ -145,6 +154,7 @@ void complete_files(AppVersion& version) {
       file.size = 0;
       fail(version, fmt::format("cannot read {}: {}", in_quotes(file.name), error.message()));
     }
+    version.download_bytes += file.size;
     const fs::perms permissions = fs::status(file.path).permissions();
     file.executable = file.main_program || (permissions & fs::perms::owner_exec) != fs::perms::none;
   }

@@ -1,3 +1,2 @@
 hostfit_sources(sources .)
-hostfit_test(catalog_test SOURCES ${sources} LIBRARIES hostfit_catalog
-             NEEDS hostfit-server example-project)
+hostfit_test(catalog_test SOURCES ${sources} LIBRARIES hostfit_catalog)

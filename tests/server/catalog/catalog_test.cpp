@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "catalog/rules.hpp"
 #include "harness/paths.hpp"
 #include "server/catalog/project_folder.hpp"
 
@@ -81,7 +82,7 @@ TEST(Catalog, ABadVersionXmlCostsOnlyItsVersion) {
   }
 }
 
-TEST(Catalog, FilesThatCannotBeDeliveredStopServingButNotStudying) {
+TEST(Catalog, FilesThatCannotBeDeliveredWithholdTheirVersionForEveryCommand) {
   const ProjectFolder folder;
   folder.write("apps/a/1.00/p/app", "one");
   folder.write("apps/a/1.00/q/app", "one");
@@ -93,9 +94,50 @@ TEST(Catalog, FilesThatCannotBeDeliveredStopServingButNotStudying) {
   const auto problems =
       ElementsAre(says("same name but other contents"), says("exactly one <main_program/>"),
                   says("cannot read \"gone\""));
-  EXPECT_THAT(folder.load().warnings, problems);
-  EXPECT_THAT(folder.load().faults, IsEmpty());
-  EXPECT_THAT(folder.load(Dialect::corrected, Purpose::serve).faults, problems);
+  const Project project = folder.load();
+  EXPECT_THAT(project.faults, problems);
+  EXPECT_THAT(folder.load(Dialect::corrected, {.strict = true}).faults, problems);
+  for (const AppVersion& version : project.apps.at(0).versions) {
+    EXPECT_EQ(version.fault.empty(), version.number == 100);
+    EXPECT_FALSE(version.successor);
+  }
+}
+
+TEST(Catalog, ATreeWithoutProgramsCanBeStudiedButIsALossAfterOneWithThem) {
+  const ProjectFolder bare;
+  bare.write("apps/a/1.00/p/version.xml",
+             "<version><file><physical_name>gone</physical_name></file></version>");
+  EXPECT_TRUE(bare.load().lacks_programs);
+  EXPECT_THAT(offered_platforms(bare.load()), ElementsAre("p"));
+
+  const ProjectFolder whole;
+  whole.add("a/1.00/p");
+  EXPECT_THAT(offered_platforms(load_sides(whole.path(), bare.path(), Dialect::corrected).second),
+              IsEmpty());
+
+  bare.add("a/1.00/q");
+  EXPECT_FALSE(bare.load().lacks_programs);
+  EXPECT_THAT(offered_platforms(bare.load()), ElementsAre("q"));
+}
+
+TEST(Catalog, ContentIdFollowsTheFilesAndTheTrialAlone) {
+  const ProjectFolder folder;
+  const auto id_with = [&](const std::string& program, const std::string& tags) {
+    folder.write("apps/a/1.00/p/app", program);
+    folder.write("apps/a/1.00/p/version.xml", "<version>" + tags + "</version>");
+    return folder.load(Dialect::corrected, {.content_ids = true})
+        .apps.at(0)
+        .versions.at(0)
+        .content_id;
+  };
+  const std::string first = id_with("one", "<trial/>");
+  EXPECT_EQ(id_with("one", "<trial/><beta/>"), first);
+  EXPECT_NE(id_with("two", "<trial/>"), first);
+  EXPECT_NE(id_with("one", "<trial><command_line>-x</command_line></trial>"), first);
+
+  const AppVersion unread = folder.load().apps.at(0).versions.at(0);
+  EXPECT_EQ(unread.files.at(0).facts, nullptr);
+  EXPECT_EQ(unread.download_bytes, 3U);
 }
 
 TEST(Catalog, ProjectXmlLimitsAppsAndPlatforms) {

@@ -25,8 +25,8 @@ class ProjectFolder : public TempDir {
   }
 
   [[nodiscard]] server::Project load(Dialect dialect = Dialect::corrected,
-                                     server::Purpose purpose = server::Purpose::inspect) const {
-    return server::load_project(path(), dialect, purpose);
+                                     server::Loading loading = {}) const {
+    return server::load_project(path(), dialect, loading);
   }
 };
 
