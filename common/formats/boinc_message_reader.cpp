@@ -5,8 +5,11 @@
 
 #include "formats/boinc_reader.hpp"
 #include "formats/boinc_values.hpp"
+#include "formats/host_limits.hpp"
 #include "hostfit/common/host_io.hpp"
+#include "model/resources.hpp"
 #include "support/text.hpp"
+#include "support/wording.hpp"
 
 namespace hostfit {
 namespace boinc {
@@ -28,7 +31,7 @@ void read_result_part(const Leaf& leaf, ReportedResult& result) {
   if (name == "platform") result.platform = leaf.text();
   if (name == "version_num") result.version = count_in(leaf);
   if (name == "plan_class") result.plan_class = leaf.text();
-  if (name == "stderr_out") result.stderr_out = leaf.text();
+  if (name == "stderr_out") result.stderr_out = xml::decode_text(leaf.block.content);
 }
 
 /// The usual `<working_global_preferences>` holds one wrapper, which takes no scan to remove.
@@ -96,11 +99,16 @@ class MessageReader {
                                             block.name, max_host_devices));
   }
 
+  void note_surplus(const xml::Block& block, std::size_t limit) const {
+    note(document_.at(block.whole, fmt::format("<{}> entries past the limit of {} are left out",
+                                               block.name, with_commas(limit))));
+  }
+
   [[nodiscard]] std::string name_inside(const xml::Block& block) const {
     // State files put the name right inside; requests wrap it in <name>.
     const Blocks children = xml::children_of(document_, block);
     const xml::Block* const name = find_block(children, "name");
-    return xml::decode_text(name != nullptr ? name->content : block.content);
+    return xml::value_of(name != nullptr ? name->content : block.content);
   }
 
   void add_platform(const xml::Block& block, bool primary) {
@@ -141,6 +149,10 @@ class MessageReader {
   }
 
   void read_result(const xml::Block& block) {
+    if (++results_seen_ > max_results) {
+      if (results_seen_ == max_results + 1) note_surplus(block, max_results);
+      return;
+    }
     // The result is kept whatever is wrong with it, since only an acknowledgement ends it.
     ReportedResult& result = request_.results.emplace_back();
     tolerate([&] {
@@ -153,6 +165,10 @@ class MessageReader {
 
   void read_unfinished(const xml::Block& block) {
     for (const xml::Block& other : xml::children_of(document_, block)) {
+      if (request_.unfinished_results.size() == max_unfinished_results) {
+        note_surplus(other, max_unfinished_results);
+        return;
+      }
       request_.unfinished_results.push_back(name_inside(other));
     }
   }
@@ -206,8 +222,9 @@ class MessageReader {
   const xml::Document& document_;
   std::vector<Diagnostic>* notes_;
   SchedulerRequest request_;
-  WorkRequest cpu_work_{.resource = "cpu"};
+  WorkRequest cpu_work_{.resource = std::string(cpu_resource)};
   std::vector<ExtraFact> extra_facts_;
+  std::size_t results_seen_ = 0;
 };
 
 /// The blocks among which `<host_info>` stands, looking `levels` deep.
@@ -248,7 +265,9 @@ SchedulerRequest read_scheduler_request(std::string_view text, std::string_view 
   if (root.name != "scheduler_request") {
     document.fail(root.whole, fmt::format("the root is <{}>, not <scheduler_request>", root.name));
   }
-  return boinc::read_message(document, root, notes);
+  SchedulerRequest request = boinc::read_message(document, root, notes);
+  hold_to_limits(request, document.text(), file, notes);
+  return request;
 }
 
 }  // namespace hostfit

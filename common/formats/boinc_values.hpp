@@ -19,7 +19,7 @@ struct Leaf {
   const xml::Block& block;
 
   [[nodiscard]] std::string_view name() const { return block.name; }
-  [[nodiscard]] std::string text() const { return xml::decode_text(block.content); }
+  [[nodiscard]] std::string text() const { return xml::value_of(block.content); }
   [[nodiscard]] std::int64_t integer() const { return xml::integer_of(document, block); }
   [[nodiscard]] double real() const { return xml::real_of(document, block); }
   [[nodiscard]] bool flag() const { return xml::flag_of(document, block); }

@@ -118,7 +118,9 @@ class Decoder {
   template <class T>
   void get(std::vector<T>& values) {
     const std::uint64_t count = next_number();
-    require(count <= rest_.size());
+    // Far past what any release has stored. Damage must not make us reserve gigabytes.
+    constexpr std::uint64_t most_entries = 4096;
+    require(count <= rest_.size() && count <= most_entries);
     values.resize(static_cast<std::size_t>(count));
     for (T& value : values) get(value);
   }

@@ -3,6 +3,8 @@
 #include "formats/boinc_reader.hpp"
 #include "formats/clinfo/clinfo.hpp"
 #include "formats/host_json.hpp"
+#include "formats/host_limits.hpp"
+#include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -16,7 +18,7 @@ bool is_other_text(std::string_view start) {
 }
 
 Host read_any_format(std::string_view text, std::string_view file, std::vector<Diagnostic>* notes) {
-  const std::string_view start = trim(without_bom(text));
+  const std::string_view start = trim_padding(text);
   if (clinfo::is_output(start)) return clinfo::read_host(text, file, notes);
   if (start.starts_with('{')) return read_host_json(text, file);
   const xml::Document document(text, file);
@@ -38,7 +40,9 @@ Host read_host(std::string_view text, std::string_view file, std::vector<Diagnos
     const Bytes limit{max_host_bytes};
     throw InputError({std::string(file), 0, "is larger than the limit of " + to_string(limit)});
   }
-  Host host = read_any_format(text, file, notes);
+  const DecodedText decoded(text, file);
+  Host host = read_any_format(decoded.view(), file, notes);
+  hold_to_limits(host, decoded.view(), file);
   if (host.platforms.empty() && host.source != Source::clinfo)
     host.platforms = infer_platforms(host);
   return host;

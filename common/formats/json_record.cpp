@@ -32,6 +32,13 @@ void read_parsed(const Json& json, T& value, const JsonPath& path, std::string_v
   value = *parsed;
 }
 
+/// The innermost step of `path` at which `member` is set, or null.
+const JsonPath* nearest_with(const JsonPath& path, auto member) {
+  const JsonPath* step = &path;
+  while (step != nullptr && !(step->*member)) step = step->parent;
+  return step;
+}
+
 }  // namespace
 
 std::string JsonPath::pointer() const {
@@ -117,18 +124,26 @@ const Json* JsonForm::find(const Json& object, const char* key) {
 
 std::size_t JsonForm::list_length(const Json& json, const JsonPath& path) {
   if (!json.is_array()) path.fail(json, "a list");
-  if (json.size() > max_host_devices) {
-    path.fail(json, fmt::format("within the limit of {} entries", max_host_devices));
-  }
+  const JsonPath* const rule = nearest_with(path, &JsonPath::most_entries);
+  const std::size_t limit = rule != nullptr ? rule->most_entries : max_host_devices;
+  if (json.size() > limit) path.fail(json, fmt::format("within the limit of {} entries", limit));
   return json.size();
 }
 
-std::size_t JsonForm::read_choice(const Json& json, std::span<const std::string_view> names,
-                                  const JsonPath& path) {
+std::optional<std::size_t> JsonForm::read_choice(const Json& json,
+                                                 std::span<const std::string_view> names,
+                                                 const JsonPath& path) {
   for (std::size_t at = 0; json.is_string() && at < names.size(); ++at) {
     if (equals_any_case(json.get_ref<const std::string&>(), names[at])) return at;
   }
-  path.fail(json, fmt::format("one of {}", fmt::join(names, ", ")));
+  const std::string expected = fmt::format("one of {}", fmt::join(names, ", "));
+  const JsonPath* const rule = nearest_with(path, &JsonPath::unknown_names);
+  if (rule == nullptr || !json.is_string()) path.fail(json, expected);
+  if (rule->unknown_names->size() < max_host_devices) {
+    rule->unknown_names->push_back(fmt::format("{} is {}, which is not {}", path.key,
+                                               in_quotes(json.get<std::string>()), expected));
+  }
+  return std::nullopt;
 }
 
 }  // namespace hostfit

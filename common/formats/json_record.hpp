@@ -25,6 +25,10 @@ struct JsonPath {
   const JsonPath* parent = nullptr;
   std::string_view key;
   std::size_t index = 0;
+  /// For each list in and below this value. With 0 the parent's holds, or `max_host_devices`.
+  std::size_t most_entries = 0;
+  /// Where set, a name in or below this value that its enum lacks is noted here, and is no error.
+  std::vector<std::string>* unknown_names = nullptr;
 
   [[nodiscard]] std::string pointer() const;
   [[noreturn]] void fail(const Json& value, std::string_view expected) const;
@@ -96,7 +100,9 @@ struct JsonForm {
   static void read(const Json& json, double& value, const JsonPath& path);
   static void read(const Json& json, Version& value, const JsonPath& path);
   static void read(const Json& json, PciAddress& value, const JsonPath& path);
+  static void read(const Json& json, OpenclDevice& device, const JsonPath& path);
   static void read(const Json& json, Gpu& gpu, const JsonPath& path);
+  /// Holds it to the limits of host_limits.hpp.
   static void read(const Json& json, Host& host, const JsonPath& path);
 
   template <class Unit>
@@ -108,8 +114,22 @@ struct JsonForm {
     requires std::is_enum_v<Enum>
   static void read(const Json& json, Enum& value, const JsonPath& path) {
     constexpr auto names = names_of(Enum{});
-    value = static_cast<Enum>(read_choice(json, names, path));
+    const std::optional<std::size_t> choice = read_choice(json, names, path);
+    value = choice ? static_cast<Enum>(*choice) : stand_in_for_unknown(value);
   }
+
+  template <class Enum>
+    requires std::is_enum_v<Enum>
+  static void read(const Json& json, std::optional<Enum>& value, const JsonPath& path) {
+    constexpr auto names = names_of(Enum{});
+    const std::optional<std::size_t> choice = read_choice(json, names, path);
+    value = choice ? std::optional(static_cast<Enum>(*choice)) : std::nullopt;
+  }
+
+  // What a name from a later release is read as, so that it promises nothing.
+  static Vendor stand_in_for_unknown(Vendor /*before*/) { return Vendor::other; }
+  static DriverStatus stand_in_for_unknown(DriverStatus /*before*/) { return DriverStatus::failed; }
+  static auto stand_in_for_unknown(auto before) { return before; }
 
   template <class T>
   static void read(const Json& json, std::optional<T>& value, const JsonPath& path) {
@@ -146,8 +166,10 @@ struct JsonForm {
   /// Null when the key is absent or its value is null.
   static const Json* find(const Json& object, const char* key);
   static std::size_t list_length(const Json& json, const JsonPath& path);
-  static std::size_t read_choice(const Json& json, std::span<const std::string_view> names,
-                                 const JsonPath& path);
+  /// Nothing for an unknown name, where `path` allows one.
+  static std::optional<std::size_t> read_choice(const Json& json,
+                                                std::span<const std::string_view> names,
+                                                const JsonPath& path);
 };
 
 /// Reads a record from JSON text. Throws `InputError`, which names `file` and the line.

@@ -8,6 +8,8 @@
 #include <cmath>
 #include <span>
 
+#include "support/encoding.hpp"
+
 namespace hostfit {
 namespace {
 
@@ -130,25 +132,27 @@ std::string percent_encode(std::string_view text) {
 
 std::string printable(std::string_view text) {
   std::string shown;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto byte = static_cast<unsigned char>(text[at]);
+  while (!text.empty()) {
+    const std::size_t length = utf8_length(text);
+    const std::string_view character = text.substr(0, std::max<std::size_t>(length, 1));
+    const auto last = static_cast<unsigned char>(character.back());
     // Terminals also obey U+0080 to U+009F, which UTF-8 writes as C2 80 to C2 9F.
-    const bool starts_c1 = byte == 0xC2 && at + 1 < text.size() &&
-                           (static_cast<unsigned char>(text[at + 1]) & 0xE0U) == 0x80;
-    if (starts_c1) {
-      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[++at]));
-    } else if (byte < 0x20 || byte == 0x7F) {
-      shown += is_space(text[at]) ? " " : fmt::format("\\x{:02x}", byte);
+    const bool is_control = last < 0x20 || last == 0x7F || (text.front() == '\xC2' && last < 0xA0);
+    if (is_space(text.front())) {
+      shown += ' ';
+    } else if (is_control || length == 0) {
+      shown += fmt::format("\\x{:02x}", last);
     } else {
-      shown += text[at];
+      shown += character;
     }
+    text.remove_prefix(character.size());
   }
   return shown;
 }
 
 std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 80;
-  return fmt::format("\"{}{}\"", printable(text.substr(0, longest)),
+  return fmt::format("\"{}{}\"", printable(utf8_prefix(text, longest)),
                      text.size() > longest ? "..." : "");
 }
 

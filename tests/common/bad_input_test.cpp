@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "common/readings.hpp"
 #include "harness/files.hpp"
 #include "harness/paths.hpp"
 #include "hostfit/common/host_io.hpp"
@@ -12,21 +13,6 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::StartsWith;
 using testing::ThrowsMessage;
-
-std::string error_for(const std::string& text) {
-  try {
-    read_host(text, "host");
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "no error";
-}
-
-std::string repeated(const std::string& piece, int times) {
-  std::string text;
-  while (times-- > 0) text += piece;
-  return text;
-}
 
 TEST(BadHost, NamesFileLineAndCause) {
   const std::vector<std::pair<std::string, std::string>> cases = {
@@ -59,7 +45,7 @@ TEST(BadHost, NamesFileLineAndCause) {
 TEST(BadHost, OtherKindsOfFileAreRefused) {
   EXPECT_THAT(error_for(""), AllOf(StartsWith("host:1: "), HasSubstr("empty")));
   EXPECT_THAT(error_for("name,cores\nalpha,4\n"), StartsWith("host:1: "));
-  EXPECT_THAT(error_for(std::string("\xFF\xFE<\0h\0", 6)), HasSubstr("UTF-8"));
+  EXPECT_THAT(error_for(std::string("<\0h\0", 4)), HasSubstr("UTF-8"));
   EXPECT_THAT(error_for("{\"name\": \"left-pad\"}"), HasSubstr("is not a host"));
   EXPECT_THAT(error_for("{\"hostfit_capture\": 1}"), HasSubstr("detect --from FILE"));
   EXPECT_THAT(error_for("{\n\"gpus\": ["), StartsWith("host:2: is not valid JSON"));
@@ -71,19 +57,18 @@ TEST(BadHost, OtherKindsOfFileAreRefused) {
 }
 
 TEST(BadHost, InputPastALimitIsRefused) {
-  const auto host = [](const std::string& inside) {
-    return "<host_info>" + inside + "</host_info>";
-  };
-  EXPECT_THAT(error_for(host(std::string(max_host_bytes, ' '))), HasSubstr("limit of 16 MiB"));
+  EXPECT_THAT(error_for(host_info_with(std::string(max_host_bytes, ' '))),
+              HasSubstr("limit of 16 MiB"));
   for (const char* level : {"<a>", "<a><b>", "<a><b><c>"}) {
-    EXPECT_THAT(error_for(host(repeated(level, 50000))), HasSubstr("limit of 32 levels")) << level;
+    EXPECT_THAT(error_for(host_info_with(repeated(level, 50000))), HasSubstr("limit of 32 levels"))
+        << level;
   }
-  EXPECT_THAT(error_for(host(repeated("<a>", 40) + repeated("</a>", 40))),
+  EXPECT_THAT(error_for(host_info_with(repeated("<a>", 40) + repeated("</a>", 40))),
               HasSubstr("limit of 32 levels"));
   EXPECT_THAT(error_for("{\"gpus\":" + repeated("[", 50000)), HasSubstr("limit of 32 levels"));
   EXPECT_THAT(
-      error_for(host("<coprocs>" + repeated("<coproc_ati><count>1</count></coproc_ati>", 257) +
-                     "</coprocs>")),
+      error_for(host_info_with(
+          "<coprocs>" + repeated("<coproc_ati><count>1</count></coproc_ati>", 257) + "</coprocs>")),
       HasSubstr("limit of 256"));
   EXPECT_THAT(error_for("{\"gpus\":[" + repeated("{},", 256) + "{}]}"), HasSubstr("limit of 256"));
 }

@@ -18,17 +18,14 @@ constexpr bool starts_name(char c) {
   return (to_lower(c) >= 'a' && to_lower(c) <= 'z') || c == '_';
 }
 
-constexpr std::array<bool, 256> bytes_where(auto holds) {
+constexpr std::array<bool, 256> name_characters = [] {
   std::array<bool, 256> table{};
-  for (std::size_t byte = 0; byte < table.size(); ++byte)
-    table[byte] = holds(static_cast<char>(byte));
+  for (std::size_t byte = 0; byte < table.size(); ++byte) {
+    const auto c = static_cast<char>(byte);
+    table[byte] = starts_name(c) || is_digit(c) || c == '-' || c == '.' || c == ':';
+  }
   return table;
-}
-
-constexpr auto name_characters = bytes_where(
-    [](char c) { return starts_name(c) || is_digit(c) || c == '-' || c == '.' || c == ':'; });
-constexpr auto special_characters = bytes_where(
-    [](char c) { return static_cast<unsigned char>(c) < ' ' || c == '&' || c == '<' || c == '>'; });
+}();
 
 const char* start_of(std::string_view part) { return std::to_address(part.begin()); }
 const char* end_of(std::string_view part) { return std::to_address(part.end()); }
@@ -49,7 +46,7 @@ bool starts_markup(std::string_view text) {
 }
 
 std::string_view after_prolog(std::string_view text) {
-  for (text = trim(text); starts_markup(text);) text = trim(after_markup(text));
+  for (text = trim_padding(text); starts_markup(text);) text = trim_padding(after_markup(text));
   return text;
 }
 
@@ -67,21 +64,37 @@ std::optional<Tag> tag_at(std::string_view text) {
   return Tag{closes ? Tag::Kind::close : opening, name, text.substr(0, at + 1)};
 }
 
+// `trim` would also walk the far end, again at each call.
+bool starts_past_spaces(std::string_view text, std::string_view start) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  return text.starts_with(start);
+}
+
+bool ends_before_spaces(std::string_view text, std::string_view end) {
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text.ends_with(end);
+}
+
 /// A job's stderr arrives raw, and may itself hold "]]>" or any tag. Its true end is the three
 /// lines "]]>", "</stderr_out>", "</result>"; state files put other tags in place of the third.
 std::size_t length_of_stderr(std::string_view text) {
-  constexpr std::string_view name = "stderr_out>";
-  const std::size_t first = text.find("</stderr_out>");
+  constexpr std::string_view name = "stderr_out";
+  constexpr std::string_view closing = "</stderr_out>";
+  const std::size_t first = text.find(closing);
   if (first == npos) return text.size();
   if (!contains(text.substr(0, first), "<![CDATA[")) return first;
   std::size_t likeliest = text.size();
   for (std::size_t at = first + 2; at != npos; at = text.find(name, at + name.size())) {
+    // The search ends where the next one starts, however that tag is written.
     if (text[at - 1] == '<' && likeliest < at) break;
-    if (text[at - 1] != '/' || !trim(text.substr(0, at - 2)).ends_with("]]>")) continue;
-    const std::string_view next = text.substr(at + name.size());
+    const std::size_t tag = at - 2;
+    if (!text.substr(tag).starts_with(closing) || !ends_before_spaces(text.substr(0, tag), "]]>")) {
+      continue;
+    }
+    const std::string_view next = text.substr(tag + closing.size());
     const bool ends_line = next.starts_with('\n') || next.starts_with("\r\n");
-    if (ends_line && trim(next).starts_with("</result>")) return at - 2;
-    likeliest = std::min(likeliest, at - 2);
+    if (ends_line && starts_past_spaces(next, "</result>")) return tag;
+    likeliest = std::min(likeliest, tag);
   }
   return likeliest;
 }
@@ -159,34 +172,20 @@ Block cut_block(const Document& document, const Tag& opening, Scanner scanner) {
   }
   const char* const stop =
       end ? start_of(end->whole) : std::find(content, end_of(scanner.rest()), '<');
+  if (!end) document.count_vain_search(opening, scanner.rest());
   return make_block(opening, stop, stop, false);
-}
-
-std::optional<char> decode_entity(std::string_view entity) {
-  static constexpr auto named = std::to_array<std::pair<std::string_view, char>>(
-      {{"lt", '<'}, {"gt", '>'}, {"amp", '&'}, {"quot", '"'}, {"apos", '\''}});
-  for (const auto& [name, character] : named) {
-    if (entity == name) return character;
-  }
-  // BOINC escapes text byte by byte, so a number is a byte and not a code point.
-  const auto byte = entity.starts_with('#') ? parse_unsigned(entity.substr(1)) : std::nullopt;
-  if (!byte || *byte == 0 || *byte > 255) return std::nullopt;
-  return static_cast<char>(*byte);
 }
 
 }  // namespace
 
 Document::Document(std::string_view text, std::string_view file)
-    : text_(without_bom(text)), file_(file) {}
+    : decoded_(text, file), text_(decoded_.view()), file_(file) {}
 
 int Document::line_of(std::string_view part) const {
   const auto offset = static_cast<std::size_t>(start_of(part) - start_of(text_));
-  if (offset < counted_bytes_) {
-    counted_bytes_ = 0;
-    counted_lines_ = 1;
-  }
-  const std::string_view uncounted = text_.substr(counted_bytes_, offset - counted_bytes_);
-  counted_lines_ += static_cast<int>(std::ranges::count(uncounted, '\n'));
+  const auto [from, to] = std::minmax(offset, counted_bytes_);
+  const auto lines = static_cast<int>(std::ranges::count(text_.substr(from, to - from), '\n'));
+  counted_lines_ += offset < counted_bytes_ ? -lines : lines;
   counted_bytes_ = offset;
   return counted_lines_;
 }
@@ -197,6 +196,16 @@ Diagnostic Document::at(std::string_view part, std::string message) const {
 
 void Document::fail(std::string_view part, std::string message) const {
   throw InputError(at(part, std::move(message)));
+}
+
+void Document::count_vain_search(const Tag& opening, std::string_view rest) const {
+  constexpr std::size_t always_allowed = std::size_t{1} << 20U;
+  constexpr std::size_t most_passes = 4;
+  searched_in_vain_ += static_cast<std::size_t>(end_of(rest) - end_of(opening.whole));
+  if (searched_in_vain_ <= always_allowed + (most_passes * text_.size())) return;
+  fail(opening.whole, fmt::format("<{0}> is not closed by </{0}>, and nor are several elements "
+                                  "before it",
+                                  opening.name));
 }
 
 std::optional<Tag> Scanner::next() {
@@ -219,7 +228,7 @@ Block root_of(const Document& document) {
   if (text.empty()) document.fail(text, "is empty: it holds no XML element");
   const std::optional<Tag> opening = text.starts_with('<') ? tag_at(text) : std::nullopt;
   if (contains(text.substr(0, 8), std::string_view("\0", 1))) {
-    document.fail(text, "is binary or UTF-16, not UTF-8 text; save it as UTF-8");
+    document.fail(text, "is binary, or UTF-16 without a byte-order mark; save it as UTF-8");
   }
   if (!opening || opening->kind == Tag::Kind::close) {
     document.fail(text, "is not XML: it starts with " + in_quotes(text.substr(0, 40)));
@@ -260,45 +269,6 @@ std::vector<Block> children_of(const Document& document, const Block& parent) {
       rest = scanner.rest();
     }
   }
-}
-
-std::string decode_text(std::string_view raw) {
-  constexpr std::size_t longest_entity = std::string_view("&quot;").size();
-  raw = trim(raw);
-  if (!contains(raw, "&")) return std::string(raw);
-  std::string text;
-  for (std::size_t at = raw.find('&'); at != npos; at = raw.find('&')) {
-    text += raw.substr(0, at);
-    raw.remove_prefix(at);
-    const std::size_t end = raw.substr(0, longest_entity).find(';');
-    const auto decoded = end == npos ? std::nullopt : decode_entity(raw.substr(1, end - 1));
-    text += decoded.value_or('&');
-    raw.remove_prefix(decoded ? end + 1 : 1);
-  }
-  return text += raw;
-}
-
-bool needs_escaping(std::string_view text) {
-  return std::ranges::any_of(text, [](unsigned char c) { return special_characters[c]; });
-}
-
-std::string escape(std::string_view text) {
-  if (!needs_escaping(text)) return std::string(text);
-  std::string escaped;
-  for (const char c : text) {
-    if (c == '&') {
-      escaped += "&amp;";
-    } else if (c == '<') {
-      escaped += "&lt;";
-    } else if (c == '>') {
-      escaped += "&gt;";
-    } else {
-      // XML has no way to write the other control characters.
-      const bool forbidden = static_cast<unsigned char>(c) < ' ' && c != '\n' && c != '\t';
-      escaped += forbidden ? ' ' : c;
-    }
-  }
-  return escaped;
 }
 
 }  // namespace hostfit::xml

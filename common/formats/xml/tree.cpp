@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <tinyxml2.h>
 
+#include <algorithm>
 #include <cctype>
 #include <cmath>
 #include <vector>
@@ -45,12 +46,14 @@ struct Reading {
 
   [[nodiscard]] T of(const Element& element) const {
     if (const std::optional<T> value = convert(element.raw())) return *value;
+    if (const std::optional<T> value = convert(trim_padding(element.text()))) return *value;
     element.fail(wrong_type(element.name(), element.raw(), expected));
   }
 
   [[nodiscard]] T of(const Document& document, const Block& block) const {
     const std::string_view text = trim(block.content);
     if (const std::optional<T> value = convert(text)) return *value;
+    if (const std::optional<T> value = convert(trim_padding(value_of(text)))) return *value;
     document.fail(block.whole, wrong_type(block.name, text, expected));
   }
 };
@@ -84,13 +87,55 @@ std::string escape_stray_brackets(std::string_view text) {
   return mended;
 }
 
+/// tinyxml2 compares each attribute of a tag with all before it. This walks the text as tinyxml2
+/// does, and finds the place of a tag that has too many.
+std::optional<std::size_t> find_crowded_tag(std::string_view text) {
+  constexpr std::size_t none = std::string_view::npos;
+  if (text.find('=') == none) return std::nullopt;
+  for (std::size_t at = text.find('<'); at != none; at = text.find('<', at)) {
+    const std::string_view rest = text.substr(at);
+    if (rest.starts_with("<!--")) {
+      at = text.find("-->", at + 4);
+    } else if (rest.starts_with("<?")) {
+      at = text.find("?>", at + 2);
+    } else if (rest.starts_with("<!")) {
+      at = text.find(rest.starts_with("<![CDATA[") ? "]]>" : ">", at);
+    } else {
+      const std::size_t start = at;
+      for (int values = 0; (at = text.find_first_of(">\"'", at)) != none && text[at] != '>'; ++at) {
+        if (++values > max_attributes) return start;
+        at = std::min(text.find(text[at], at + 1), text.size());
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// All the text of an element that comments or CDATA cut into pieces, not yet decoded.
+std::string joined_text(const tinyxml2::XMLElement& element) {
+  std::string joined;
+  for (const auto* node = element.FirstChild(); node != nullptr; node = node->NextSibling()) {
+    const tinyxml2::XMLText* const piece = node->ToText();
+    if (piece == nullptr) continue;
+    for (const char c : std::string_view(piece->Value())) {
+      joined += c;
+      if (c == '&' && piece->CData()) joined += "amp;";
+    }
+  }
+  return joined;
+}
+
 }  // namespace
 
 std::string_view Element::name() const { return element_->Name(); }
 
 std::string_view Element::raw() const {
-  const char* const text = element_->GetText();
-  return text == nullptr ? std::string_view() : trim(text);
+  const tinyxml2::XMLNode* const first = element_->FirstChild();
+  if (first == nullptr) return {};
+  const tinyxml2::XMLText* const text = first->ToText();
+  const bool is_plain = text != nullptr && !text->CData() && first->NextSibling() == nullptr;
+  if (is_plain) return trim_padding(text->Value());
+  return trim_padding(tree_->joined_texts_.emplace_front(joined_text(*element_)));
 }
 
 std::string Element::text() const { return decode_text(raw()); }
@@ -135,11 +180,16 @@ Tree::Tree(const Document& document, const Block& block)
       text_(block.whole),
       parsed_(std::make_unique<tinyxml2::XMLDocument>(/*processEntities=*/false)) {
   const auto parses = [this](std::string_view text) {
-    return parsed_->Parse(&text.front(), text.size()) == tinyxml2::XML_SUCCESS;
+    return !find_crowded_tag(text) &&
+           parsed_->Parse(&text.front(), text.size()) == tinyxml2::XML_SUCCESS;
   };
   if (parses(text_)) return;
   check_nesting(document, block);
   if (parses(escape_stray_brackets(text_))) return;
+  if (const std::optional<std::size_t> at = find_crowded_tag(text_)) {
+    document.fail(text_.substr(*at),
+                  fmt::format("a tag has more attributes than the limit of {}", max_attributes));
+  }
   Diagnostic diagnostic = document.at(
       text_, fmt::format("<{}> is not well-formed XML ({})", block.name, parsed_->ErrorName()));
   diagnostic.line += std::max(parsed_->ErrorLineNum() - 1, 0);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <forward_list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -42,7 +43,7 @@ class Element {
   [[nodiscard]] Diagnostic at(std::string message) const;
   [[noreturn]] void fail(std::string message) const;
 
-  /// The text, trimmed but not decoded.
+  /// The text, trimmed and without comments, but not decoded.
   [[nodiscard]] std::string_view raw() const;
 
  private:
@@ -78,6 +79,7 @@ class Tree {
   const Document& document_;
   std::string_view text_;
   std::unique_ptr<tinyxml2::XMLDocument> parsed_;
+  mutable std::forward_list<std::string> joined_texts_;  ///< What `Element::raw` has put together.
 };
 
 // The same readings for a block that holds only a value, which needs no tree.
