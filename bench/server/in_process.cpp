@@ -3,8 +3,10 @@
 
 #include <deque>
 
+#include "decide/terms.hpp"
 #include "formats/xml/tree.hpp"
 #include "routes/boinc/boinc_reply.hpp"
+#include "routes/bookkeeping.hpp"
 #include "server/routes/fixtures.hpp"
 #include "server/yardstick.hpp"
 
@@ -46,28 +48,19 @@ void read_request(benchmark::State& state) {
           [](const std::string& text) { return read_scheduler_request(text, ""); });
 }
 
-/// One app and one resource at a time, on facts that are already derived.
+/// On facts that are already derived. `in_T` is for one app and one resource.
 void choose_version(benchmark::State& state) {
   const test::TestProject folder;
   folder.add_pulsar_search();
   const Project project = load_project(folder.path(), Dialect::corrected);
   std::vector<Host> hosts;
   for (const std::string& text : requests()) hosts.push_back(read_scheduler_request(text, "").host);
-  const Context context;
-  std::deque<HostFacts> facts;
-  struct Case {
-    Query query;
-    const App* app;
-    std::string_view resource;
-  };
-  std::vector<Case> cases;
-  for (const Host& host : hosts) {
-    const Query query{project, facts.emplace_back(host, project.dialect), context};
-    for (const App& app : project.apps) {
-      for (const auto resource : query.facts.resources()) cases.push_back({query, &app, resource});
-    }
-  }
-  measure(state, cases, [](const Case& one) { return choose(one.query, *one.app, one.resource); });
+  std::deque<Question> questions;
+  std::size_t choices = 0;
+  for (const Host& host : hosts)
+    choices += decide(questions.emplace_back(project, host)).rulings.size();
+  measure(state, questions, [](const Question& one) { return decide(one).rulings.size(); });
+  state.counters["in_T"].value *= static_cast<double>(hosts.size()) / static_cast<double>(choices);
 }
 
 /// Parse, select and write the reply, for a new host.
@@ -79,15 +72,16 @@ void whole_request(benchmark::State& state) {
   const ReplySettings settings{"http://127.0.0.1/", std::chrono::seconds(300), current_time()};
   measure(state, requests(), [&](const std::string& text) {
     const SchedulerRequest request = read_scheduler_request(text, "");
-    const HostFacts facts(request.host, snapshot->project.dialect, snapshot->project.settings);
-    const WorkPlan plan = plan_work(*snapshot, request, facts, visit, settings.now);
+    const Project& project = snapshot->project;
+    const WorkPlan plan =
+        plan_work(project, request, with_draw(terms_of(request), project), visit, settings.now);
     return write_boinc_reply(*snapshot, request, visit.host_id, plan, settings);
   });
 }
 
 BENCHMARK(parse_needed_blocks)->Unit(benchmark::kMicrosecond)->Iterations(10'000);
 BENCHMARK(read_request)->Unit(benchmark::kMicrosecond)->Iterations(10'000);
-BENCHMARK(choose_version)->Iterations(1'000'000);
+BENCHMARK(choose_version)->Iterations(200'000);
 BENCHMARK(whole_request)->Unit(benchmark::kMicrosecond)->Iterations(5'000);
 
 }  // namespace

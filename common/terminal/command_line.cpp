@@ -181,8 +181,14 @@ int Program::run(int argc, char** argv) {
     return app_->exit(error) == 0 ? 0 : static_cast<int>(ExitStatus::bad_input);
   } catch (const ServiceError& error) {
     return fail(error.what(), ExitStatus::service_failure);
-  } catch (const std::exception& error) {
+  } catch (const InputError& error) {
     return fail(error.what(), ExitStatus::bad_input);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return fail(error.what(), ExitStatus::bad_input);
+  } catch (const std::exception& error) {
+    const std::string message =
+        fmt::format("internal error, which is no fault of the input: {}", error.what());
+    return fail(message.c_str(), ExitStatus::internal_error);
   }
   if (app_->get_subcommands().empty()) {
     fmt::print(stderr, "{}", app_->help());

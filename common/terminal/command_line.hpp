@@ -14,7 +14,13 @@ class Option;
 // A light front for CLI11, whose header takes seconds to compile in every file that includes it.
 namespace hostfit::cli {
 
-enum class ExitStatus { done = 0, findings = 1, bad_input = 2, service_failure = 3 };
+enum class ExitStatus {
+  done = 0,
+  findings = 1,
+  bad_input = 2,
+  service_failure = 3,
+  internal_error = 70,  ///< As EX_SOFTWARE in sysexits.h.
+};
 
 class Argument {
  public:

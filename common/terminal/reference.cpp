@@ -70,7 +70,8 @@ std::string manual_page(const Reference& reference) {
     page += command_section(reference.program, command);
   }
   return fmt::format(
-      "{}.SH EXIT STATUS\n0 done, 1 findings, 2 bad input or usage, 3 network or store failure.\n"
+      "{}.SH EXIT STATUS\n0 done, 1 findings, 2 bad input or usage, 3 network or store failure, "
+      "70 internal error.\n"
       ".SH SEE ALSO\nThe manual, which starts at\n.IR /usr/share/doc/{}/README.md .\n",
       page, reference.program);
 }

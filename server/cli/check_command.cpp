@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "catalog/rules.hpp"
+#include "cli/answer_text.hpp"
 #include "cli/commands.hpp"
 #include "cli/inputs.hpp"
-#include "decide/verdict_output.hpp"
+#include "decide/answer_json.hpp"
 #include "hostfit/plan_classes/inspection.hpp"
 #include "support/text.hpp"
 
@@ -13,7 +15,7 @@ namespace hostfit::server {
 namespace {
 
 struct CheckOptions {
-  std::string classes_file;
+  RuleOptions rules;
   std::vector<std::string> class_names;
   std::vector<std::string> hosts;
   bool json = false;
@@ -21,8 +23,7 @@ struct CheckOptions {
 };
 
 void declare(cli::Command command, CheckOptions& options) {
-  command.option("--classes", options.classes_file, "A plan_class_spec.xml; else the stock classes")
-      .placeholder("FILE");
+  options.rules.declare(command);
   command.option("--class", options.class_names, "Only this class; may be repeated")
       .placeholder("NAME");
   command.flag("--json", options.json, "Print one JSON object a line");
@@ -66,22 +67,20 @@ void print_verdict(const PlanClass& plan_class, const HostFacts& facts, const Co
 }
 
 cli::ExitStatus check(const CheckOptions& options) {
-  const Dialect dialect = options.judging.dialect();
-  const Context context = options.judging.context();
-  const ClassSet set = load_classes(options.classes_file, dialect);
+  const Project project = options.rules.load(options.judging.dialect());
   const std::vector<std::string> names =
-      options.class_names.empty() ? set.names() : options.class_names;
-  if (names.empty())
-    fmt::print(stderr, "note: {} holds no class\n", printable(options.classes_file));
+      options.class_names.empty() ? classes_in_use(project) : options.class_names;
+  if (names.empty()) fmt::print(stderr, "note: there is no class to check\n");
   std::vector<std::shared_ptr<const PlanClass>> classes;
   std::size_t width = 1;
   for (const std::string& name : names) {
-    classes.push_back(set.find(name));
+    classes.push_back(project.classes.find(name));
     width = std::max(width, std::min<std::size_t>(name.size(), 32));
   }
   return for_each_host(
-      options.hosts, options.judging, [&](const std::string& path, const Host& host) {
-        const HostFacts facts(host, dialect);
+      project, options.hosts, options.judging, [&](const std::string& path, const Question& asked) {
+        const HostFacts& facts = asked.facts();
+        const Context& context = asked.context();
         if (!options.json) fmt::print("{}\n", printable(path));
         for (const auto& plan_class : classes) {
           if (options.json) {

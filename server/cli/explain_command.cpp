@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "cli/answer_text.hpp"
 #include "cli/commands.hpp"
 #include "cli/inputs.hpp"
-#include "decide/verdict_output.hpp"
+#include "decide/answer_json.hpp"
 #include "hostfit/plan_classes/inspection.hpp"
 #include "support/text.hpp"
 
@@ -13,7 +14,7 @@ namespace hostfit::server {
 namespace {
 
 struct ExplainOptions {
-  std::string classes_file;
+  RuleOptions rules;
   std::string class_name;
   std::string host;
   bool json = false;
@@ -21,8 +22,7 @@ struct ExplainOptions {
 };
 
 void declare(cli::Command command, ExplainOptions& options) {
-  command.option("--classes", options.classes_file, "A plan_class_spec.xml; else the stock classes")
-      .placeholder("FILE");
+  options.rules.declare(command);
   command.option("--class", options.class_name, "The class to explain")
       .placeholder("NAME")
       .required();
@@ -78,16 +78,14 @@ std::string closing_words(const PlanClass& plan_class, const Explanation& explan
   return fmt::format("Way out: {}. With that change the host matches.", explanation.way_out);
 }
 
-cli::ExitStatus explain_class(const ExplainOptions& options) {
-  const Dialect dialect = options.judging.dialect();
-  const Context context = options.judging.context();
-  const auto plan_class = load_classes(options.classes_file, dialect).find(options.class_name);
-  const Host host = load_host(options.host, options.judging);
-  const HostFacts facts(host, dialect);
+void print_explanation(const ExplainOptions& options, const Question& question) {
+  const auto plan_class = question.project().classes.find(options.class_name);
+  const HostFacts& facts = question.facts();
+  const Context& context = question.context();
   const Explanation explanation = explain(*plan_class, facts, context);
   if (options.json) {
     fmt::print("{}\n", to_json_line(explanation_to_json(options, explanation)));
-    return cli::ExitStatus::done;
+    return;
   }
 
   const Verdict& verdict = explanation.verdict;
@@ -107,7 +105,12 @@ cli::ExitStatus explain_class(const ExplainOptions& options) {
   } else {
     fmt::print("{}\n", closing_words(*plan_class, explanation));
   }
-  return cli::ExitStatus::done;
+}
+
+cli::ExitStatus explain_class(const ExplainOptions& options) {
+  return for_each_host(
+      options.rules.load(options.judging.dialect()), {options.host}, options.judging,
+      [&](const std::string&, const Question& question) { print_explanation(options, question); });
 }
 
 }  // namespace

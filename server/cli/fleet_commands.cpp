@@ -21,6 +21,8 @@ namespace {
 using cli::ExitStatus;
 
 constexpr double most_hosts = 1e9;
+/// A host's stored trials count only for the files that it ran.
+constexpr Loading with_content_ids{.content_ids = true};
 
 Progress shown_on(cli::ProgressBar& bar) {
   return [&bar](std::uint64_t done, std::uint64_t total) {
@@ -75,6 +77,9 @@ void warn(std::string_view message) { fmt::print(stderr, "warning: {}\n", printa
 
 void warn_of_skipped_files(const Project& project) {
   for (const Diagnostic& warning : project.warnings) warn(to_string(warning));
+  if (project.lacks_programs) {
+    warn(project.folder.string() + " holds no programs, so its versions are judged as if it did");
+  }
 }
 
 /// The text says these itself, but JSON and CSV may go where nobody reads them.
@@ -102,7 +107,7 @@ void declare_fleet(cli::Command command, FleetOptions& options) {
 ExitStatus run_fleet(const FleetOptions& options) {
   const SurveyOptions& how = options.survey;
   how.check();
-  const Project project = load_rules(options.project, how.dialect());
+  const Project project = load_rules(options.project, how.dialect(), with_content_ids);
   warn_of_skipped_files(project);
   const Coverage coverage = how.ask([&](const Store& store, const Survey& survey) {
     return measure_coverage(store, project, survey);
@@ -126,33 +131,47 @@ void declare_diff(cli::Command command, DiffOptions& options) {
   options.survey.declare(command);
   command
       .option("--max-lost-percent", options.max_lost_percent,
-              "Exit with status 1 when more than this share of the hosts loses something")
+              "Exit with status 1 when more than this share of the hosts loses something, or when "
+              "the fleet cannot tell")
       .placeholder("PERCENT")
       .between(0, 100);
   command.option("OLD", options.before, "A project folder or a plan class file").required();
   command.option("NEW", options.after, "The same after the change").required();
 }
 
-ExitStatus judge_loss(const Diff& diff, double max_percent) {
-  // The margin keeps a loss of exactly 0.7% within a limit of 0.7, which no double holds.
-  const double allowed = (max_percent / 100 * static_cast<double>(diff.extent.hosts)) + 1e-6;
-  if (static_cast<double>(diff.lost) <= allowed) {
-    if (static_cast<double>(diff.lost + diff.unknown) > allowed) {
-      warn(fmt::format("the loss may pass {}%, since the effect on {} is unknown", max_percent,
-                       hosts_text(diff.unknown)));
-    }
-    return ExitStatus::done;
-  }
-  fmt::print(stderr, "{} of {} ({}) would lose work, and at most {}% may\n", with_commas(diff.lost),
-             hosts_text(diff.extent.hosts), percent_text(diff.lost, diff.extent.hosts),
-             max_percent);
+ExitStatus fail_gate(const std::string& message) {
+  fmt::print(stderr, "{}\n", message);
   return ExitStatus::findings;
+}
+
+ExitStatus judge_loss(const Diff& diff, double max_percent) {
+  const std::uint64_t hosts = diff.extent.hosts;
+  if (hosts == 0) return fail_gate("the fleet has no host to judge the change on");
+  // The margin keeps a loss of exactly 0.7% within a limit of 0.7, which no double holds.
+  const double allowed = (max_percent / 100 * static_cast<double>(hosts)) + 1e-6;
+  if (static_cast<double>(diff.lost) > allowed) {
+    return fail_gate(fmt::format("{} of {} ({}) would lose work, and at most {}% may",
+                                 with_commas(diff.lost), hosts_text(hosts),
+                                 percent_text(diff.lost, hosts), max_percent));
+  }
+  const std::uint64_t unknown = diff.unknown + diff.extent.unreadable;
+  if (static_cast<double>(diff.lost + unknown) <= allowed) return ExitStatus::done;
+  const std::string doubt = fmt::format("the loss may pass {}%, since the effect on {} is unknown",
+                                        max_percent, hosts_text(unknown));
+  if (unknown > diff.concerned) {
+    return fail_gate(
+        fmt::format("{}, and only {} could be judged; judge it on hosts that have "
+                    "called the server, or compare the class files",
+                    doubt, hosts_text(diff.concerned)));
+  }
+  warn(doubt);
+  return ExitStatus::done;
 }
 
 ExitStatus run_diff(const DiffOptions& options) {
   const SurveyOptions& how = options.survey;
   how.check();
-  const auto sides = load_sides(options.before, options.after, how.dialect());
+  const auto sides = load_sides(options.before, options.after, how.dialect(), with_content_ids);
   if (sides.first.folder != sides.second.folder) warn_of_skipped_files(sides.first);
   warn_of_skipped_files(sides.second);
   const Diff diff = how.ask([&](const Store& store, const Survey& survey) {
@@ -187,7 +206,8 @@ void declare_generate(cli::Command command, GenerateOptions& options) {
 
 ExitStatus run_generate(const GenerateOptions& options) {
   std::optional<Project> project;
-  if (!options.project.empty()) project = load_project(options.project, Dialect::corrected);
+  if (!options.project.empty())
+    project = load_project(options.project, Dialect::corrected, with_content_ids);
   Store store(options.database, Store::Mode::create);
   const SyntheticFleet fleet{static_cast<std::uint64_t>(options.hosts),
                              static_cast<std::uint64_t>(options.seed),

@@ -58,10 +58,10 @@ std::string classes_text(const Coverage& coverage) {
   Table table("<<>>>><");
   table.add({"class", "runs on", "hosts", "share", "speed", "unknown"});
   for (const ClassCoverage& row : coverage.classes) {
-    table.add({row.name, std::string(resource_title(row.resource)), with_commas(row.reached.hosts),
-               percent_text(row.reached.hosts, coverage.extent.hosts),
-               speed_text(row.reached.flops), count_text(row.unknown),
-               row.fault.empty() ? "" : "FAULTY"});
+    table.add(
+        {row.name, std::string(title_of_resource(row.resource)), with_commas(row.reached.hosts),
+         percent_text(row.reached.hosts, coverage.extent.hosts), speed_text(row.reached.flops),
+         count_text(row.unknown), row.fault.empty() ? "" : "FAULTY"});
   }
   return "\nClasses\n" + table.text();
 }
@@ -128,7 +128,7 @@ std::string subject_of(const Change& change) {
   if (change.app.empty()) return change.after.empty() ? change.before : change.after;
   const std::string_view arrow = change.before.empty() || change.after.empty() ? "" : " -> ";
   if (change.before == change.after) {
-    const std::string_view title = resource_title(change.resource);
+    const std::string_view title = title_of_resource(change.resource);
     return change.after.empty() ? fmt::format("{} on the {}", change.app, title)
                                 : change.app + " " + change.after;
   }

@@ -2,10 +2,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "hostfit/plan_classes/engine.hpp"
+#include "decide/question.hpp"
 #include "terminal/command_line.hpp"
 
 // What several commands read.
@@ -22,23 +23,26 @@ struct JudgingOptions {
   std::int64_t user_id = 0;
   std::int64_t job_id = 0;
   std::int64_t batch = 0;
+  std::optional<double> job_memory_mb;  ///< Only `select` has this flag.
 
   void declare(cli::Command command);
   [[nodiscard]] Dialect dialect() const;
-  /// Throws `InputError` when the preferences file is bad.
-  [[nodiscard]] Context context() const;
 };
 
-/// The classes of `file`, or the stock ones when it is empty. Faults go to stderr.
-ClassSet load_classes(const std::string& file, Dialect dialect);
+/// The flags that say where `check` and `explain` find their classes.
+struct RuleOptions {
+  std::string classes;
+  std::string project;
 
-/// Reads a HOST argument and applies `--platform`. Notes go to stderr. Throws `InputError`.
-Host load_host(const std::string& path, const JudgingOptions& options);
+  void declare(cli::Command command);
+  /// With neither flag, the stock classes. Faults go to stderr. Throws `InputError`.
+  [[nodiscard]] Project load(Dialect dialect) const;
+};
 
-/// Calls `answer` for each HOST. One that cannot be read is reported on stderr and makes the
-/// status `bad_input`; the rest are still answered.
+/// Calls `answer` with the question of each HOST. One that cannot be read is reported on stderr
+/// and makes the status `bad_input`; the rest are still answered.
 cli::ExitStatus for_each_host(
-    const std::vector<std::string>& paths, const JudgingOptions& options,
-    const std::function<void(const std::string& path, const Host& host)>& answer);
+    const Project& project, const std::vector<std::string>& paths, const JudgingOptions& options,
+    const std::function<void(const std::string& path, const Question& question)>& answer);
 
 }  // namespace hostfit::server

@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 
+#include "cli/answer_text.hpp"
 #include "cli/commands.hpp"
 #include "cli/inputs.hpp"
-#include "decide/selection_output.hpp"
+#include "decide/answer_json.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::server {
@@ -15,7 +17,6 @@ struct SelectOptions {
   std::vector<std::string> hosts;
   std::string app;
   bool json = false;
-  std::optional<double> job_memory_mb;
   JudgingOptions judging;
 };
 
@@ -25,7 +26,7 @@ void declare(cli::Command command, SelectOptions& options) {
   command.option("--app", options.app, "Only this app").placeholder("NAME");
   command.flag("--json", options.json, "Print one JSON object a line");
   command
-      .option("--job-memory-mb", options.job_memory_mb,
+      .option("--job-memory-mb", options.judging.job_memory_mb,
               "What a job needs; a 32-bit version may lack the room")
       .placeholder("MB")
       .between(0, 1e9);
@@ -41,28 +42,31 @@ void print_problems(const Project& project) {
     fmt::print(stderr, "{}: the project has no apps\n", project.folder.string());
 }
 
-std::string json_line_of(const std::string& path, const Selection& selection) {
-  Json line = Json::object();
-  line["host"] = path;
-  line.update(selection_to_json(selection));
-  return to_json_line(line) + '\n';
+void print_lines(const std::string& path, const Json& selections) {
+  for (const Json& selection : selections) {
+    Json line = Json::object();
+    line["host"] = path;
+    line.update(selection);
+    fmt::print("{}\n", to_json_line(line));
+  }
 }
 
-cli::ExitStatus run(const SelectOptions& options) {
+cli::ExitStatus select_versions(const SelectOptions& options) {
   const Project project = load_project(options.project, options.judging.dialect());
-  const Context context = options.judging.context();
-  if (!options.app.empty()) find_app(project, options.app);
+  const std::span<const App> apps = apps_named(project, options.app);
   print_problems(project);
-  const auto answer = [&](const std::string& path, const Host& host) {
-    const HostFacts facts(host, project.dialect, project.settings);
-    Query query{.project = project, .facts = facts, .context = context};
-    if (options.job_memory_mb) query.job_memory = *options.job_memory_mb * mebibyte;
-    if (!options.json && options.hosts.size() > 1) fmt::print("== {}\n", printable(path));
-    for (const Selection& selection : select_all(query, options.app)) {
-      fmt::print("{}", options.json ? json_line_of(path, selection) : selection_to_text(selection));
+  std::set<std::string> assumed;
+  const auto print = [&](const std::string& path, const Question& question) {
+    if (options.json) return print_lines(path, selections_to_json(question, apps));
+    if (options.hosts.size() > 1) fmt::print("== {}\n", printable(path));
+    for (const Ruling& ruling : decide(question, apps).rulings) {
+      fmt::print("{}", ruling_to_text(ruling, grounds_of(question, ruling)));
     }
+    for (Reason& each : assumptions_of(question)) assumed.insert(std::move(each.message));
   };
-  return for_each_host(options.hosts, options.judging, answer);
+  const cli::ExitStatus status = for_each_host(project, options.hosts, options.judging, print);
+  for (const std::string& message : assumed) fmt::print("Note: {}.\n", message);
+  return status;
 }
 
 }  // namespace
@@ -70,7 +74,7 @@ cli::ExitStatus run(const SelectOptions& options) {
 void add_select_command(cli::Program& program) {
   program.add("select",
               "Choose the best version of each app for a host, and say why the others lost",
-              declare, run);
+              declare, select_versions);
 }
 
 }  // namespace hostfit::server

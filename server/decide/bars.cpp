@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "model/platforms.hpp"
+#include "model/resources.hpp"
+#include "model/sources.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::server {
@@ -12,10 +15,10 @@ namespace {
 
 constexpr Outcome pass_if(bool passes) { return passes ? Outcome::pass : Outcome::fail; }
 
-const Host& host_of(const Candidate& candidate) { return candidate.query.facts.host(); }
+const Host& host_of(const Candidate& candidate) { return candidate.question.host(); }
 
-std::optional<bool> preference(const Query& query, std::string_view name) {
-  const ProjectPreferences& preferences = query.context.project_preferences;
+std::optional<bool> preference(const Question& question, std::string_view name) {
+  const ProjectPreferences& preferences = question.context().project_preferences;
   const auto found = preferences.find(name);
   if (found == preferences.end()) return std::nullopt;
   return found->second.empty() || parse_integer(found->second).value_or(0) != 0;
@@ -23,53 +26,46 @@ std::optional<bool> preference(const Query& query, std::string_view name) {
 
 /// The preference that turns the version's resource off, if one does.
 std::optional<std::string_view> barring_preference(const Candidate& candidate) {
-  const Query& query = candidate.query;
-  if (query.context.project_preferences.empty()) return std::nullopt;
-  static constexpr auto switches = std::to_array<std::array<std::string_view, 2>>({
-      {"cpu", "no_cpu"},
-      {"nvidia", "no_cuda"},
-      {"amd", "no_ati"},
-      {"intel_gpu", "no_intel_gpu"},
-      {"apple_gpu", "no_apple_gpu"},
-  });
-  const std::string_view used = resource_of(query, candidate.version);
-  for (const auto& [resource, name] : switches) {
-    const std::optional<bool> off = resource == used ? preference(query, name) : std::nullopt;
-    if (off) return *off ? std::optional(name) : std::nullopt;
+  const Question& question = candidate.question;
+  if (question.context().project_preferences.empty()) return std::nullopt;
+  const std::string_view used = resource_of(question, candidate.version);
+  if (const auto* const known = find_resource(used)) {
+    const std::optional<bool> off = preference(question, known->off_preference);
+    if (off) return *off ? std::optional(known->off_preference) : std::nullopt;
   }
-  if (used != "cpu" && preference(query, "no_gpus").value_or(false)) return "no_gpus";
-  return std::nullopt;
+  const bool no_gpus = preference(question, no_gpus_preference).value_or(false);
+  return no_gpus && used != cpu_resource ? std::optional(no_gpus_preference) : std::nullopt;
 }
 
-/// Whether the two texts are known to name different operating systems.
-bool name_other_systems(std::string_view os_name, std::string_view platform) {
-  // Android comes before Linux, which its platforms name too.
-  static constexpr auto systems =
-      std::to_array<std::string_view>({"windows", "android", "linux", "darwin", "freebsd"});
-  const auto system_in = [](std::string_view text) {
-    return std::ranges::find_if(systems,
-                                [&](auto system) { return contains_any_case(text, system); });
-  };
-  const auto* const own = system_in(os_name);
-  const auto* const wanted = system_in(platform);
-  return own != systems.end() && wanted != systems.end() && own != wanted;
+bool takes_beta(const Question& question) {
+  return question.circumstances().terms.takes_beta ||
+         preference(question, "allow_beta_work").value_or(false);
 }
 
-Outcome judge_platform(const Candidate& candidate) {
-  const Host& host = host_of(candidate);
-  if (platform_rank(host, candidate.version.platform)) return Outcome::pass;
-  const bool never_says = host.source == Source::clinfo || host.source == Source::statistics_export;
-  if (!host.platforms.empty() || !never_says) return Outcome::fail;
-  return name_other_systems(host.os_name, candidate.version.platform) ? Outcome::fail
-                                                                      : Outcome::unknown;
+/// Only a BOINC project keeps preferences for an account. Our own server has none to set.
+std::string how_to_take_beta(const Candidate& candidate) {
+  const Question& question = candidate.question;
+  if (question.project().dialect == Dialect::boinc_exact ||
+      !question.context().project_preferences.empty()) {
+    return "with test applications (allow_beta_work) turned on";
+  }
+  return "with `hostfit report --beta`";
+}
+
+Outcome judge_disk(const Candidate& candidate) {
+  const auto& [question, app, version] = candidate;
+  const std::optional<Bytes> room = question.disk_room();
+  return pass_if(!room || static_cast<double>(version.download_bytes) <= room->value ||
+                 question.history().holds_files_of(build_of(version)));
 }
 
 /// A bound on the BOINC client says nothing about our own client.
 Outcome judge_client(const Candidate& candidate, auto&& is_within) {
   const Host& host = host_of(candidate);
   if (host.client.version) return pass_if(is_within(*host.client.version));
-  if (host.source == Source::scheduler_request) return pass_if(is_within(Version{}));
-  return host.source == Source::hostfit ? Outcome::pass : Outcome::unknown;
+  const SourceTraits& source = traits_of(host.source);
+  if (source.names_client) return pass_if(is_within(Version{}));
+  return source.is_own_client ? Outcome::pass : Outcome::unknown;
 }
 
 std::string client_text(const Candidate& candidate) {
@@ -103,26 +99,22 @@ constexpr auto table = std::to_array<Bar>({
            return "the app needs at least version " + version_text(c.app.min_version);
          }},
     {.tag = "job_memory",
-     .judge = [](const Candidate& c) { return pass_if(job_fits(c.query, c.version.platform)); },
+     .judge = [](const Candidate& c) { return pass_if(job_fits(c.question, c.version.platform)); },
      .message =
          [](const Candidate& c) {
            return fmt::format("a job needs {}, more than a 32-bit program can use",
-                              to_string(*c.query.job_memory));
+                              to_string(*c.question.circumstances().job_memory));
          }},
     {.tag = "beta",
      .judge =
          [](const Candidate& c) {
-           return pass_if((!c.version.beta && !c.app.beta) ||
-                          preference(c.query, "allow_beta_work").value_or(false));
+           return pass_if((!c.version.beta && !c.app.beta) || takes_beta(c.question));
          },
      .message =
          [](const Candidate&) {
-           return std::string("it is a beta version, and the account has not asked for those");
+           return std::string("it is a beta version, and this host has not asked for those");
          },
-     .way_out =
-         [](const Candidate&) {
-           return std::string("with test applications (allow_beta_work) turned on");
-         }},
+     .way_out = how_to_take_beta},
     {.tag = "project_preferences",
      .judge = [](const Candidate& c) { return pass_if(!barring_preference(c)); },
      .message =
@@ -159,9 +151,34 @@ constexpr auto table = std::to_array<Bar>({
            return fmt::format("{}; this version needs at most {}", client_text(c),
                               to_string(*c.version.max_client));
          }},
+    {.tag = "disk_space",
+     .judge = judge_disk,
+     .message =
+         [](const Candidate& c) {
+           return fmt::format("it needs more disk space ({}) than is free and allowed ({})",
+                              to_string(Bytes{static_cast<double>(c.version.download_bytes)}),
+                              to_string(*c.question.disk_room()));
+         },
+     .way_out =
+         [](const Candidate& c) {
+           return std::string(traits_of(host_of(c).source).is_own_client
+                                  ? "free some disk space, and"
+                                  : "free some disk space or allow BOINC more in its computing "
+                                    "preferences, and");
+         }},
 });
 
 }  // namespace
+
+Outcome judge_platform(const Candidate& candidate) {
+  const Host& host = host_of(candidate);
+  if (platform_rank(host, candidate.version.platform)) return Outcome::pass;
+  if (!host.platforms.empty() || traits_of(host.source).describes_machine) return Outcome::fail;
+  const Os own = os_named(host.os_name);
+  const Os wanted = traits_of_platform(candidate.version.platform).os;
+  const bool may_match = own == wanted || own == Os::unknown || wanted == Os::unknown;
+  return may_match ? Outcome::unknown : Outcome::fail;
+}
 
 std::span<const Bar> bars() { return table; }
 
@@ -184,22 +201,23 @@ std::optional<std::size_t> platform_rank(const Host& host, std::string_view plat
   return found - host.platforms.begin();
 }
 
-std::string_view resource_of(const Query& query, const AppVersion& version) {
-  return version.rules ? resource_of(*version.rules, query.facts) : "cpu";
+std::string_view resource_of(const Question& question, const AppVersion& version) {
+  return version.rules ? resource_of(*version.rules, question.facts()) : cpu_resource;
 }
 
-bool job_fits(const Query& query, std::string_view platform) {
-  if (!query.job_memory || contains(platform, "64")) return true;
-  const std::vector<std::string>& own = query.facts.host().platforms;
-  const std::string_view system = own.empty() ? platform : own.front();
-  if (contains(system, "linux")) return *query.job_memory <= 3 * gibibyte;
-  const bool has_whole_space = contains(system, "darwin") || contains(system, "solaris");
-  return *query.job_memory <= (has_whole_space ? 4 : 2) * gibibyte;
+bool job_fits(const Question& question, std::string_view platform) {
+  const std::optional<Bytes>& memory = question.circumstances().job_memory;
+  if (!memory || traits_of_platform(platform).bits == 64) return true;
+  const std::vector<std::string>& own = question.host().platforms;
+  const Os system = traits_of_platform(own.empty() ? platform : own.front()).os;
+  if (system == Os::gnu_linux || system == Os::android) return *memory <= 3 * gibibyte;
+  const bool has_whole_space = system == Os::macos || system == Os::solaris;
+  return *memory <= (has_whole_space ? 4 : 2) * gibibyte;
 }
 
 bool client_can_run(const Candidate& candidate, const Usage& usage) {
   return host_of(candidate).client.knows_plan_classes ||
-         (usage.resource == "cpu" && usage.avg_ncpus == 1);
+         (usage.resource == cpu_resource && usage.avg_ncpus == 1);
 }
 
 }  // namespace hostfit::server

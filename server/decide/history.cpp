@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <random>
 
 #include "engine/internals.hpp"
-#include "protocol/crypto.hpp"
+#include "hardware/nvidia.hpp"
 #include "protocol/trial_timing.hpp"
 #include "support/text.hpp"
 
@@ -19,20 +18,15 @@ constexpr double max_correction = 100;
 /// Trials that prove nothing, such as failed downloads, are not repeated without end.
 constexpr int max_inconclusive_per_day = 3;
 
-/// A name must be new, but need not be secret: an outcome counts only from the trial's own host.
-std::string new_trial_name() {
-  thread_local std::mt19937_64 random(std::stoull(random_hex(8), nullptr, 16));
-  return fmt::format("trial_{:016x}", random());
-}
-
 // A BOINC client's numbers for how a job ended.
 constexpr int state_compute_error = 3;
 constexpr int state_uploaded = 5;
 constexpr int state_aborted = 6;
 /// It passed its limit on disk, time or memory; clients before 7.0 have one number for all three.
 constexpr std::array over_limit_statuses{196, 197, 198, -177};
-/// Its download failed, or an old client's user or project aborted it.
-constexpr std::array blameless_statuses{-186, -197, -221};
+/// Its download failed, or an old client's user or project aborted it, or our launcher found
+/// that the client holds other files under this version's number.
+constexpr std::array blameless_statuses{-186, -197, -221, 213};
 
 TrialState state_of(const ReportedResult& result) {
   if (std::ranges::count(blameless_statuses, result.exit_status) > 0) {
@@ -85,8 +79,7 @@ TrialOutcome outcome(TrialState state, int exit_status, std::string_view error_o
 std::string separate_cuda_driver(const Gpu* gpu, const Version& driver) {
   if (gpu == nullptr || !gpu->cuda || !gpu->cuda->driver_number) return {};
   const std::uint32_t number = *gpu->cuda->driver_number;
-  // BOINC's number has two digits for the second part.
-  if (number == (driver.parts[0] * 100) + std::min(driver.parts[1], 99U)) return {};
+  if (number == nvidia::driver_number(driver)) return {};
   return fmt::format(" (CUDA driver {}.{:02})", number / 100, number % 100);
 }
 
@@ -99,28 +92,91 @@ std::string driver_text(const Gpu* gpu, const OpenclDevice* opencl) {
   return (text.empty() ? to_string(*version) : text) + separate_cuda_driver(gpu, *version);
 }
 
-bool is_of(const TrialRecord& trial, const AppVersion& version) {
+bool is_of(const TrialRecord& trial, const Build& build) {
   const VersionKey& key = trial.version;
-  return key.number == version.number && key.plan_class == version.plan_class &&
-         key.app == version.app && key.platform == version.platform;
+  const bool same_content =
+      trial.content_id.empty() || build.content_id.empty() || trial.content_id == build.content_id;
+  return key.number == build.number && key.plan_class == build.plan_class && key.app == build.app &&
+         key.platform == build.platform && same_content;
 }
 
-/// What the trials of one version on the host's present setup add up to.
-struct Standing {
-  const TrialRecord* pending = nullptr;
-  const TrialRecord* success = nullptr;  ///< The last one, unless a failure followed.
-  int failures_in_a_row = 0;
-  int recent_inconclusive = 0;
-};
+}  // namespace
 
-Standing standing_of(std::span<const TrialRecord> trials, const Host& host,
-                     const AppVersion& version, const Verdict& verdict,
-                     UnixTime recent = UnixTime::max()) {
+TrialOutcome outcome_of(const ReportedResult& result) {
+  return outcome(state_of(result), result.exit_status, unwrapped(result.stderr_out));
+}
+
+TrialOutcome outcome_of_run(bool succeeded, int exit_status, std::string_view error_output) {
+  return outcome(succeeded ? TrialState::succeeded : TrialState::failed, exit_status, error_output);
+}
+
+Build build_of(const AppVersion& version) {
+  return {version.app, version.number, version.platform, version.plan_class, version.content_id};
+}
+
+Build build_of(const OwnAppVersion& own) {
+  return {own.app, own.version, own.platform, own.plan_class};
+}
+
+VersionKey key_of(const Build& build) {
+  return {std::string(build.app), build.number, std::string(build.platform),
+          std::string(build.plan_class)};
+}
+
+DeviceSetup setup_of(const Host& host, const Verdict& verdict) {
+  DeviceSetup setup{.resource = std::string(verdict.usage.resource), .device = host.cpu.model};
+  const Gpu* const gpu = verdict.gpu;
+  const OpenclDevice* const opencl = verdict.opencl;
+  if (gpu != nullptr || opencl != nullptr) {
+    const bool card_is_named = gpu != nullptr && (opencl == nullptr || !gpu->name.empty());
+    setup.device = card_is_named ? gpu->name : opencl->name;
+    setup.driver = opencl != nullptr ? to_string(driver_of(*opencl)) : to_string(gpu->vendor);
+    setup.driver_version = driver_text(gpu, opencl);
+  }
+  // It must equal what comes back from the store.
+  for (std::string* text : {&setup.resource, &setup.device, &setup.driver_version}) {
+    text->resize(std::min(text->size(), max_name_bytes));
+  }
+  return setup;
+}
+
+std::optional<Setback> Standing::setback() const {
+  if (failures_in_a_row >= failures_to_give_way) return Setback::keeps_failing;
+  const bool is_idle = success == nullptr && pending == nullptr;
+  if (is_idle && recent_inconclusive >= max_inconclusive_per_day) return Setback::paused;
+  return std::nullopt;
+}
+
+Flops Standing::speed(Flops projected) const {
+  if (success == nullptr || !success->outcome.measured_flops || !(projected > Flops{})) {
+    return projected;
+  }
+  return std::clamp(*success->outcome.measured_flops, projected / max_correction,
+                    projected * max_correction);
+}
+
+Reason reason_for(Setback setback) {
+  if (setback == Setback::keeps_failing) {
+    return {"keeps_failing", fmt::format("it keeps failing on this host ({} trials in a row)",
+                                         failures_to_give_way)};
+  }
+  return {"paused",
+          "its last trials were aborted, lost or not downloaded; the next is due within a day"};
+}
+
+std::string way_out_of(Setback setback) {
+  if (setback == Setback::paused) return "wait a day, and check that this machine can download";
+  return "it is tried again once the driver changes or the project mends the build; "
+         "`hostfit doctor` shows whether the machine is at fault";
+}
+
+Standing TrialHistory::standing(const Build& build, const Verdict& verdict) const {
+  const UnixTime recent = now_ - std::chrono::days(1);
   Standing standing;
   std::optional<DeviceSetup> setup;  // Most versions have no trials, and need none built.
-  for (const TrialRecord& trial : trials) {
-    if (!is_of(trial, version)) continue;
-    if (!setup) setup = setup_of(host, verdict);
+  for (const TrialRecord& trial : trials_) {
+    if (!is_of(trial, build)) continue;
+    if (!setup) setup = setup_of(host_, verdict);
     if (trial.setup != *setup) continue;
     switch (trial.outcome.state) {
       case TrialState::pending:
@@ -142,72 +198,10 @@ Standing standing_of(std::span<const TrialRecord> trials, const Host& host,
   return standing;
 }
 
-}  // namespace
-
-TrialOutcome outcome_of(const ReportedResult& result) {
-  return outcome(state_of(result), result.exit_status, unwrapped(result.stderr_out));
-}
-
-TrialOutcome outcome_of_run(bool succeeded, int exit_status, std::string_view error_output) {
-  return outcome(succeeded ? TrialState::succeeded : TrialState::failed, exit_status, error_output);
-}
-
-VersionKey key_of(const AppVersion& version) {
-  return {version.app, version.number, version.platform, version.plan_class};
-}
-
-DeviceSetup setup_of(const Host& host, const Verdict& verdict) {
-  DeviceSetup setup{.resource = std::string(verdict.usage.resource), .device = host.cpu.model};
-  const Gpu* const gpu = verdict.gpu;
-  const OpenclDevice* const opencl = verdict.opencl;
-  if (gpu != nullptr || opencl != nullptr) {
-    const bool card_is_named = gpu != nullptr && (opencl == nullptr || !gpu->name.empty());
-    setup.device = card_is_named ? gpu->name : opencl->name;
-    setup.driver = opencl != nullptr ? to_string(driver_of(*opencl)) : to_string(gpu->vendor);
-    setup.driver_version = driver_text(gpu, opencl);
-  }
-  // It must equal what comes back from the store.
-  for (std::string* text : {&setup.resource, &setup.device, &setup.driver_version}) {
-    text->resize(std::min(text->size(), max_name_bytes));
-  }
-  return setup;
-}
-
-Experience TrialHistory::experience(const AppVersion& version, const Verdict& verdict) const {
-  const Standing standing = standing_of(trials_, host_, version, verdict);
-  Experience experience{.keeps_failing = standing.failures_in_a_row >= failures_to_give_way};
-  const Flops projected = verdict.usage.projected_flops;
-  if (standing.success != nullptr && standing.success->outcome.measured_flops &&
-      projected > Flops{}) {
-    experience.measured_flops = std::clamp(*standing.success->outcome.measured_flops,
-                                           projected / max_correction, projected * max_correction);
-  }
-  return experience;
-}
-
-const TrialRecord* TrialHistory::pending(const AppVersion& version, const Verdict& verdict) const {
-  return standing_of(trials_, host_, version, verdict).pending;
-}
-
-bool TrialHistory::is_paused(const AppVersion& version, const Verdict& verdict,
-                             UnixTime now) const {
-  const Standing standing =
-      standing_of(trials_, host_, version, verdict, now - std::chrono::days(1));
-  return standing.success == nullptr && standing.recent_inconclusive >= max_inconclusive_per_day;
-}
-
-std::optional<TrialRecord> TrialHistory::due_trial(const AppVersion& version,
-                                                   const Verdict& verdict, UnixTime now) const {
-  if (!version.trial) return std::nullopt;
-  const Standing standing = standing_of(trials_, host_, version, verdict);
-  if (standing.pending != nullptr || standing.success != nullptr ||
-      standing.failures_in_a_row >= failures_to_give_way || is_paused(version, verdict, now)) {
-    return std::nullopt;
-  }
-  return TrialRecord{.name = new_trial_name(),
-                     .version = key_of(version),
-                     .setup = setup_of(host_, verdict),
-                     .issued = now};
+bool TrialHistory::holds_files_of(const Build& build) const {
+  return std::ranges::any_of(trials_, [&](const TrialRecord& trial) {
+    return trial.outcome.state != TrialState::inconclusive && is_of(trial, build);
+  });
 }
 
 }  // namespace hostfit::server

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "decide/selection.hpp"
+#include "decide/grounds.hpp"
 
 // Selection for a host of the anonymous platform, which brings its own app versions.
 namespace hostfit::server {
 
-std::optional<Choice> choose_own(const Query& query, const App& app, std::string_view resource);
+std::optional<Choice> choose_own(const Question& question, const App& app,
+                                 std::string_view resource);
 
-/// Fills in the losers and reasons of a selection whose choice is made.
-void explain_own(const Query& query, Selection& selection);
+Grounds grounds_of_own(const Question& question, const Ruling& ruling);
 
 }  // namespace hostfit::server

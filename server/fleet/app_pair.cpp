@@ -10,10 +10,10 @@ namespace hostfit::server {
 namespace {
 
 /// All that selection reads of a version, apart from its name.
-auto terms_of(const AppVersion& version) {
+auto traits_of(const AppVersion& version) {
   return std::tuple(version.rules ? fingerprint(*version.rules) : 0, version.beta,
                     version.deprecated, version.min_client, version.max_client,
-                    version.fault.empty());
+                    version.fault.empty(), version.download_bytes, version.content_id);
 }
 
 void match_versions(AppPair& pair) {
@@ -38,7 +38,7 @@ bool mark_untouched_versions(AppPair& pair) {
   if (before->min_version != after->min_version || before->beta != after->beta) return false;
   for (VersionPair& version : pair.versions) {
     const auto [was, is] = version.versions;
-    version.is_touched = was == nullptr || is == nullptr || terms_of(*was) != terms_of(*is);
+    version.is_touched = was == nullptr || is == nullptr || traits_of(*was) != traits_of(*is);
   }
   return std::ranges::none_of(pair.versions, &VersionPair::is_touched);
 }
@@ -58,7 +58,7 @@ std::vector<AppPair> touched_apps(const Both<const Project*>& projects) {
     for (const App& app : projects[side]->apps) by_name[app.name][side] = &app;
   }
   const bool same_settings =
-      derive_same_facts(projects) &&
+      derive_same_facts(*projects.before, *projects.after) &&
       projects.before->prefer_primary_platform == projects.after->prefer_primary_platform;
   std::vector<AppPair> pairs;
   for (const auto& [name, apps] : by_name) {

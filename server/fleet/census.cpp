@@ -8,6 +8,8 @@
 #include "fleet/counters.hpp"
 #include "fleet/hardware.hpp"
 #include "fleet/walk.hpp"
+#include "hardware/nvidia.hpp"
+#include "model/sources.hpp"
 
 namespace hostfit::server {
 namespace {
@@ -20,22 +22,8 @@ struct Labels {
   void add(std::string_view label) const { histogram.add(host, label); }
 };
 
-std::string_view title_of(Source source) {
-  switch (source) {
-    case Source::hostfit:
-      return "hostfit client";
-    case Source::clinfo:
-      return "clinfo output";
-    case Source::statistics_export:
-      return "statistics export";
-    default:
-      return "stock BOINC client";
-  }
-}
-
 std::string_view title_of(Vendor vendor, std::string_view other) {
-  constexpr std::array<std::string_view, 4> titles{"NVIDIA", "AMD", "Intel", "Apple"};
-  return vendor == Vendor::other ? other : titles.at(static_cast<std::size_t>(vendor));
+  return vendor == Vendor::other ? other : title_of_vendor(vendor);
 }
 
 std::string_view title_of(Driver driver) {
@@ -52,10 +40,10 @@ void add_cpu_vendor(const Host& host, Labels labels) {
 }
 
 void add_gpu_vendors(const Host& host, Labels labels) {
-  const bool silent = host.source == Source::statistics_export && !host.client.version;
-  if (host.gpus.empty()) labels.add(silent ? "unknown" : "no GPU");
+  if (host.gpus.empty()) labels.add(lists_gpus(host) ? "no GPU" : "unknown");
   for (const Gpu& gpu : host.gpus) {
-    labels.add(resource_name(gpu) == "apple_gpu" ? "Apple" : title_of(gpu.vendor, "other makers"));
+    labels.add(resource_name(gpu) == apple_resource ? "Apple"
+                                                    : title_of(gpu.vendor, "other makers"));
   }
 }
 
@@ -77,8 +65,7 @@ void add_opencl_version(const Host& host, Labels labels) {
   if (highest) {
     labels.add("OpenCL " + to_string(*highest));
   } else {
-    // An export says nothing about OpenCL on the CPU.
-    labels.add(host.source == Source::statistics_export ? "unknown" : "no OpenCL");
+    labels.add(traits_of(host.source).describes_opencl ? "no OpenCL" : "unknown");
   }
 }
 
@@ -89,7 +76,7 @@ std::string series_of(std::string_view maker, std::optional<std::uint32_t> numbe
 void add_gpu_drivers(const Host& host, Labels labels) {
   for (const Gpu& gpu : host.gpus) {
     if (gpu.cuda && gpu.cuda->driver_number) {
-      labels.add(series_of("NVIDIA", *gpu.cuda->driver_number / 100));
+      labels.add(series_of("NVIDIA", nvidia::driver_of_number(*gpu.cuda->driver_number).parts[0]));
     } else if (!gpu.opencl.empty()) {
       const OpenclDevice& device = gpu.opencl.front();
       const std::optional<Version> version = Version::from_prefix(device.driver_version);
@@ -131,7 +118,8 @@ struct Chart {
 };
 
 constexpr auto charts = std::to_array<Chart>({
-    {&Census::sources, [](const Host& host, Labels labels) { labels.add(title_of(host.source)); }},
+    {&Census::sources,
+     [](const Host& host, Labels labels) { labels.add(traits_of(host.source).title); }},
     {&Census::systems, [](const Host& host, Labels labels) { labels.add(system_of(host)); }},
     {&Census::platforms, [](const Host& host, Labels labels) { labels.add(platform_of(host)); }},
     {&Census::cpu_vendors, add_cpu_vendor},
@@ -149,10 +137,12 @@ struct CensusTally {
   Sum gpus;
   std::array<Histogram, charts.size()> histograms;
 
-  void add(HostId id, const Host& host) {
+  void add(const Member& member) {
+    const Host& host = member.host;
     cpus.add(capacity(host, cpu_resource));
     gpus.add(gpu_capacity(host));
-    for (std::size_t at = 0; at < charts.size(); ++at) charts[at].label(host, {histograms[at], id});
+    for (std::size_t at = 0; at < charts.size(); ++at)
+      charts[at].label(host, {histograms[at], member.id});
   }
 
   void merge(const CensusTally& other) {

@@ -32,20 +32,25 @@ class ClassComparison : public Comparison {
         pair->owners[side] = classes.find(name);
       }
     }
-    if (derive_same_facts(projects)) std::erase_if(pairs_, std::mem_fn(&ClassPair::is_unchanged));
+    if (derive_same_facts(*projects.before, *projects.after))
+      std::erase_if(pairs_, std::mem_fn(&ClassPair::is_unchanged));
   }
 
-  void compare(const Both<const HostFacts*>& facts,
+  bool compare(const Both<const Question*>& questions,
                std::vector<Difference>& differences) const override {
+    bool passes_any = false;
     for (std::size_t subject = 0; subject < pairs_.size(); ++subject) {
       const Both<const PlanClass*> rules = pairs_[subject].rules();
-      const Both<Verdict> verdicts{judge(rules.before, *facts.before),
-                                   judge(rules.after, *facts.after)};
-      std::optional<Difference> difference = difference_of(rules, facts, verdicts);
+      const Both<Verdict> verdicts{judge(rules.before, *questions.before),
+                                   judge(rules.after, *questions.after)};
+      passes_any |=
+          verdicts.before.outcome == Outcome::pass || verdicts.after.outcome == Outcome::pass;
+      std::optional<Difference> difference = difference_of(rules, questions, verdicts);
       if (!difference) continue;
       difference->key.subject = subject;
       differences.push_back(std::move(*difference));
     }
+    return passes_any;
   }
 
   void describe(const ChangeKey& key, Change& change) const override {
@@ -61,36 +66,39 @@ class ClassComparison : public Comparison {
   }
 
  private:
-  [[nodiscard]] Verdict judge(const PlanClass* rules, const HostFacts& facts) const {
-    Verdict verdict = rules != nullptr ? evaluate(*rules, facts, context_) : Verdict{};
-    if (verdict.outcome == Outcome::unknown && !leaves_doubt(facts.host())) {
+  static Verdict judge(const PlanClass* rules, const Question& question) {
+    Verdict verdict =
+        rules != nullptr ? evaluate(*rules, question.facts(), question.context()) : Verdict{};
+    if (verdict.outcome == Outcome::unknown && !question.leaves_doubt()) {
       verdict.outcome = Outcome::fail;
     }
     return verdict;
   }
 
-  static Cause obstacle(const PlanClass* rules, const HostFacts& facts, Side side) {
+  static Cause obstacle(const PlanClass* rules, const Question& question, Side side) {
     if (rules == nullptr) return {Cause::Kind::absent, side};
-    return deciding_condition(*rules, facts, side).value_or(Cause{Cause::Kind::usage});
+    return deciding_condition(*rules, question, side).value_or(Cause{Cause::Kind::usage});
   }
 
   static std::optional<Difference> difference_of(const Both<const PlanClass*>& rules,
-                                                 const Both<const HostFacts*>& facts,
+                                                 const Both<const Question*>& questions,
                                                  const Both<Verdict>& verdicts) {
     const Outcome before = verdicts.before.outcome;
     const Outcome after = verdicts.after.outcome;
     if (before == Outcome::fail && after == Outcome::fail) return std::nullopt;
-    const Host& host = facts.after->host();
+    const Host& host = questions.after->host();
     const auto found = [&](Effect effect, Cause cause, const Verdict& passing) {
       return Difference{
           {.effect = effect, .cause = cause, .resource = std::string(passing.usage.resource)},
           capacity(host, passing)};
     };
-    const auto obstacle_on = [&](Side side) { return obstacle(rules[side], *facts[side], side); };
+    const auto obstacle_on = [&](Side side) {
+      return obstacle(rules[side], *questions[side], side);
+    };
 
     if (before == Outcome::unknown || after == Outcome::unknown) {
       const Side side = after == Outcome::unknown ? Side::after : Side::before;
-      const Verdict on{.usage = {.resource = resource_of(*rules[side], *facts[side])}};
+      const Verdict on{.usage = {.resource = resource_of(*rules[side], questions[side]->facts())}};
       return found(Effect::unknown, obstacle_on(side), on);
     }
     if (after == Outcome::fail)
@@ -108,7 +116,6 @@ class ClassComparison : public Comparison {
   }
 
   std::vector<ClassPair> pairs_;
-  Context context_;
 };
 
 }  // namespace

@@ -57,14 +57,10 @@ void describe_condition(const Both<const PlanClass*>& rules, const Cause& cause,
 
 }  // namespace
 
-bool derive_same_facts(const Both<const Project*>& projects) {
-  return projects.before->dialect == projects.after->dialect &&
-         projects.before->settings == projects.after->settings;
-}
-
-std::optional<Cause> deciding_condition(const PlanClass& rules, const HostFacts& facts, Side side) {
+std::optional<Cause> deciding_condition(const PlanClass& rules, const Question& question,
+                                        Side side) {
   if (!class_fault(rules).empty()) return Cause{Cause::Kind::condition, side};
-  const auto [failed, unknown] = assess(rules, facts, {});
+  const auto [failed, unknown] = assess(rules, question.facts(), question.context());
   const std::uint64_t deciding = failed != 0 ? failed : unknown;
   if (deciding == 0) return std::nullopt;
   return Cause{Cause::Kind::condition, side, static_cast<std::uint8_t>(std::countr_zero(deciding))};

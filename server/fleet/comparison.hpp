@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "decide/question.hpp"
 #include "fleet/diff.hpp"
 
 // The two ways to compare rule sets. Both name a cause by numbers, and put it into words only once
@@ -32,6 +33,7 @@ struct Cause {
   enum class Kind : std::uint8_t {
     condition,  ///< On `side`, the class's condition number `index` fails or is unknown.
     bar,        ///< On `side`, the version's bar number `index` does.
+    setback,    ///< On `side`, the host's own trials hold it back; `index` is a `Setback`.
     absent,     ///< `side` has no such class or version.
     ranking,
     usage,
@@ -69,8 +71,9 @@ class Comparison {
  public:
   virtual ~Comparison() = default;
 
-  /// Appends the host's differences.
-  virtual void compare(const Both<const HostFacts*>& facts,
+  /// Appends the host's differences. Returns whether the host is known to get, on either side, any
+  /// of what the change touches.
+  virtual bool compare(const Both<const Question*>& questions,
                        std::vector<Difference>& differences) const = 0;
   /// Fills in the names and the cause.
   virtual void describe(const ChangeKey& key, Change& change) const = 0;
@@ -80,15 +83,9 @@ class Comparison {
 std::unique_ptr<Comparison> compare_classes(const Both<const Project*>& projects);
 std::unique_ptr<Comparison> compare_versions(const Both<const Project*>& projects);
 
-/// Whether facts derived for one project serve the other too.
-bool derive_same_facts(const Both<const Project*>& projects);
-
-/// Whether the scheduler may know more of the host than is stored. It knows no more than a stock
-/// client's request, so a rule which that leaves unknown, such as a demand for proof, refuses it.
-inline bool leaves_doubt(const Host& host) { return host.source != Source::scheduler_request; }
-
 /// The first condition of the class that fails or, failing that, is unknown.
-std::optional<Cause> deciding_condition(const PlanClass& rules, const HostFacts& facts, Side side);
+std::optional<Cause> deciding_condition(const PlanClass& rules, const Question& question,
+                                        Side side);
 
 /// Whether two passing verdicts differ in what a job takes or is told. A class may be null.
 bool differ_in_usage(const Both<const PlanClass*>& rules, const Both<Verdict>& verdicts);

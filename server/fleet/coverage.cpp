@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "catalog/rules.hpp"
+#include "decide/answer.hpp"
 #include "decide/bars.hpp"
 #include "fleet/class_tally.hpp"
 #include "fleet/gap_tally.hpp"
@@ -13,23 +14,23 @@ namespace hostfit::server {
 namespace {
 
 /// What one of a host's resources gets, from worst to best.
-enum class Service { no_build, refused, unknown, served };
+enum class Provision { no_build, refused, unknown, served };
 
 struct Processor {
   std::string_view resource;
-  Service service = Service::no_build;
+  Provision provision = Provision::no_build;
   Flops used;  ///< The most that any version can use of it.
 };
 
 /// One host's processors, each with the best that it has been offered so far.
 class Offers {
  public:
-  explicit Offers(const HostFacts& facts) : host_(facts.host()) {
-    for (const std::string_view resource : facts.resources()) processors_.push_back({resource});
+  explicit Offers(const Question& question) : host_(question.host()) {
+    for (const std::string_view resource : question.resources()) processors_.push_back({resource});
   }
 
   [[nodiscard]] const std::vector<Processor>& processors() const { return processors_; }
-  [[nodiscard]] Service best() const { return best_; }
+  [[nodiscard]] Provision best() const { return best_; }
 
   [[nodiscard]] Flops used() const {
     Flops total;
@@ -37,35 +38,35 @@ class Offers {
     return total;
   }
 
-  void note(std::string_view resource, Service service, Flops used = {}) {
-    best_ = std::max(best_, service);
+  void note(std::string_view resource, Provision provision, Flops used = {}) {
+    best_ = std::max(best_, provision);
     const auto found = std::ranges::find(processors_, resource, &Processor::resource);
     if (found == processors_.end()) return;
-    found->service = std::max(found->service, service);
+    found->provision = std::max(found->provision, provision);
     found->used = std::max(found->used, used);
   }
 
   void note(std::string_view resource, const Verdict& verdict) {
     if (verdict.outcome == Outcome::pass) {
-      note(resource, Service::served, capacity(host_, verdict));
+      note(resource, Provision::served, capacity(host_, verdict));
     } else {
-      note(resource, verdict.outcome == Outcome::unknown ? Service::unknown : Service::refused);
+      note(resource, verdict.outcome == Outcome::unknown ? Provision::unknown : Provision::refused);
     }
   }
 
  private:
   const Host& host_;
   std::vector<Processor> processors_;
-  Service best_ = Service::no_build;
+  Provision best_ = Provision::no_build;
 };
 
 struct ReachTally {
   Sum served;
   std::uint64_t unknown = 0;
 
-  void add(Service service, Flops used) {
-    if (service == Service::served) served.add(used);
-    if (service == Service::unknown) ++unknown;
+  void add(Provision provision, Flops used) {
+    if (provision == Provision::served) served.add(used);
+    if (provision == Provision::unknown) ++unknown;
   }
   void merge(const ReachTally& other) {
     served.merge(other.served);
@@ -73,28 +74,22 @@ struct ReachTally {
   }
 };
 
-/// Without a list of platforms, the host's system may still rule the version out.
-bool is_for_other_platform(const Candidate& candidate) {
-  static const Bar& platform = *std::ranges::find(bars(), platform_tag, &Bar::tag);
-  return platform.judge(candidate) == Outcome::fail;
-}
-
 class AppTally {
  public:
   explicit AppTally(const App& app)
       : app_(&app), able_(app.versions.size()), chosen_(app.versions.size()) {}
 
-  void add(const Query& query, Offers& offers) {
-    const Host& host = query.facts.host();
-    Service best = is_anonymous(host) ? Service::no_build : judge_versions(query, offers);
+  void add(const Question& question, Offers& offers) {
+    const Host& host = question.host();
+    Provision best = is_anonymous(host) ? Provision::no_build : judge_versions(question, offers);
     Flops used;
-    for (const Processor& processor : offers.processors()) {
-      const std::optional<Choice> choice = choose(query, *app_, processor.resource);
+    for (const Ruling& ruling : decide(question, {app_, 1}).rulings) {
+      const std::optional<Choice>& choice = ruling.choice;
       if (!choice) continue;
       const Flops speed = capacity(host, choice->verdict);
       if (choice->version != nullptr) chosen_[choice->version - app_->versions.data()].add(speed);
-      offers.note(processor.resource, Service::served, speed);
-      best = Service::served;
+      offers.note(ruling.resource, Provision::served, speed);
+      best = Provision::served;
       used = used + speed;
     }
     reach_.add(best, used);
@@ -121,20 +116,20 @@ class AppTally {
 
  private:
   /// Counts who is able to run each version. Only a choice makes a host served.
-  Service judge_versions(const Query& query, Offers& offers) {
-    const Host& host = query.facts.host();
-    Service best = Service::no_build;
+  Provision judge_versions(const Question& question, Offers& offers) {
+    const Host& host = question.host();
+    Provision best = Provision::no_build;
     for (std::size_t at = 0; at < able_.size(); ++at) {
       const AppVersion& version = app_->versions[at];
-      if (is_for_other_platform({query, *app_, version})) continue;
-      const Verdict verdict = judge_version(query, *app_, version);
+      if (judge_platform({question, *app_, version}) == Outcome::fail) continue;
+      const Verdict verdict = judge_version(question, *app_, version);
       if (verdict.outcome == Outcome::pass) able_[at].served.add(capacity(host, verdict));
       const bool unknown = verdict.outcome == Outcome::unknown;
       if (unknown) ++able_[at].unknown;
       if (version.deprecated) continue;
-      const Service service = unknown ? Service::unknown : Service::refused;
-      offers.note(resource_of(query, version), service);
-      best = std::max(best, service);
+      const Provision provision = unknown ? Provision::unknown : Provision::refused;
+      offers.note(resource_of(question, version), provision);
+      best = std::max(best, provision);
     }
     return best;
   }
@@ -154,19 +149,19 @@ class CoverageTally {
     for (const App& app : project.apps) apps_.emplace_back(app);
   }
 
-  void add(HostId id, const Host& host) {
-    const HostFacts facts(host, project_->dialect, project_->settings);
-    Offers offers(facts);
+  void add(const Member& member) {
+    const Host& host = member.host;
+    const Question question(*project_, host, member.circumstances);
+    Offers offers(question);
     for (ClassTally& tally : classes_) {
-      const Verdict verdict = tally.add(facts, context_);
-      if (apps_.empty()) offers.note(resource_of(tally.rules(), facts), verdict);
+      const Verdict verdict = tally.add(question.facts(), question.context());
+      if (apps_.empty()) offers.note(resource_of(tally.rules(), question.facts()), verdict);
     }
-    const Query query{*project_, facts, context_};
-    for (AppTally& tally : apps_) tally.add(query, offers);
+    for (AppTally& tally : apps_) tally.add(question, offers);
     everything_.add(capacity(host, cpu_resource) + gpu_capacity(host));
     reach_.add(offers.best(), offers.used());
     // No build of the project's would reach a host that brings its own.
-    if (apps_.empty() || !is_anonymous(host)) add_gaps(id, host, offers);
+    if (apps_.empty() || !is_anonymous(host)) add_gaps(member.id, host, offers);
   }
 
   void merge(const CoverageTally& other) {
@@ -198,15 +193,15 @@ class CoverageTally {
  private:
   void add_gaps(HostId id, const Host& host, const Offers& offers) {
     for (const Processor& processor : offers.processors()) {
-      if (processor.service >= Service::unknown) continue;
-      GapKind kind = processor.service == Service::refused ? GapKind::refused : GapKind::no_build;
+      if (processor.provision >= Provision::unknown) continue;
+      GapKind kind =
+          processor.provision == Provision::refused ? GapKind::refused : GapKind::no_build;
       if (!has_working_driver(host, processor.resource)) kind = GapKind::no_driver;
-      gaps_.add(id, host, processor.resource, kind, offers.best() < Service::unknown);
+      gaps_.add(id, host, processor.resource, kind, offers.best() < Provision::unknown);
     }
   }
 
   const Project* project_;
-  Context context_;
   Sum everything_;
   ReachTally reach_;
   std::vector<ClassTally> classes_;

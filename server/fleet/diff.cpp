@@ -15,23 +15,19 @@ namespace {
 class DiffTally {
  public:
   DiffTally(const Both<const Project*>& projects, const Comparison& comparison)
-      : projects_(projects), comparison_(&comparison), same_facts_(derive_same_facts(projects)) {}
+      : projects_(projects), comparison_(&comparison) {}
 
-  void add(HostId id, const Host& host) {
+  void add(const Member& member) {
     differences_.clear();
-    const HostFacts before(host, projects_.before->dialect, projects_.before->settings);
-    if (same_facts_) {
-      comparison_->compare({&before, &before}, differences_);
-    } else {
-      const HostFacts after(host, projects_.after->dialect, projects_.after->settings);
-      comparison_->compare({&before, &after}, differences_);
-    }
+    const Question before(*projects_.before, member.host, member.circumstances);
+    const Question after(*projects_.after, before);
+    if (comparison_->compare({&before, &after}, differences_)) ++concerned_;
     std::array<bool, effect_count> felt{};
     for (const Difference& difference : differences_) {
       felt[static_cast<std::size_t>(difference.key.effect)] = true;
       Group& group = groups_[difference.key];
       group.sum.add(difference.flops);
-      group.samples.add(id);
+      group.samples.add(member.id);
     }
     for (std::size_t at = 0; at < effect_count; ++at) hosts_[at] += felt[at] ? 1 : 0;
     if (differences_.empty()) ++unaffected_;
@@ -39,6 +35,7 @@ class DiffTally {
 
   void merge(const DiffTally& other) {
     unaffected_ += other.unaffected_;
+    concerned_ += other.concerned_;
     for (std::size_t at = 0; at < effect_count; ++at) hosts_[at] += other.hosts_[at];
     for (const auto& [key, part] : other.groups_) {
       Group& group = groups_[key];
@@ -57,6 +54,7 @@ class DiffTally {
     diff.changed = hosts(Effect::changed);
     diff.unknown = hosts(Effect::unknown);
     diff.unaffected = scale(unaffected_);
+    diff.concerned = scale(concerned_);
     for (const auto& [key, group] : groups_) {
       diff.changes.push_back({.effect = key.effect,
                               .resource = key.resource,
@@ -79,10 +77,10 @@ class DiffTally {
 
   Both<const Project*> projects_;
   const Comparison* comparison_;
-  bool same_facts_;
   std::vector<Difference> differences_;  ///< Of the host in hand; kept for its memory.
   std::array<std::uint64_t, effect_count> hosts_{};
   std::uint64_t unaffected_ = 0;
+  std::uint64_t concerned_ = 0;
   std::map<ChangeKey, Group> groups_;
 };
 

@@ -46,6 +46,8 @@ struct Diff {
   std::uint64_t changed = 0;
   std::uint64_t unknown = 0;
   std::uint64_t unaffected = 0;
+  /// Hosts that are known to get, on either side, an app or class that the change touches.
+  std::uint64_t concerned = 0;
   std::vector<Change> changes;          ///< By effect, then the largest first.
   std::vector<std::string> old_faults;  ///< As "file:line: message". A fault refuses every host.
   std::vector<std::string> new_faults;

@@ -12,14 +12,16 @@ namespace hostfit::server {
 namespace {
 
 std::string summary_of(const Gap& gap) {
-  const std::string_view title = resource_title(gap.resource);
+  const std::string_view title = title_of_resource(gap.resource);
   const std::string hosts = hosts_text(gap.amount.hosts);
   if (gap.kind == GapKind::refused) return fmt::format("Every {} build refuses {}", title, hosts);
   if (gap.kind == GapKind::no_driver) {
     return fmt::format("The {} has no working driver on {}", title, hosts);
   }
-  const bool opens_with_vowel = !title.empty() && contains("aeio", to_lower(title.substr(0, 1)));
-  const bool takes_an = opens_with_vowel || gap.resource == "nvidia";
+  const auto* const known = find_resource(gap.resource);
+  const bool takes_an = known != nullptr
+                            ? known->article == "an"
+                            : !title.empty() && contains("aeio", to_lower(title.substr(0, 1)));
   return fmt::format("{} {} build would add {}", takes_an ? "An" : "A", title, hosts);
 }
 

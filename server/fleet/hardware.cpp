@@ -1,23 +1,14 @@
 #include "fleet/hardware.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "hardware/peak_flops.hpp"
+#include "model/platforms.hpp"
+#include "model/sources.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::server {
 namespace {
-
-using Alias = std::pair<std::string_view, std::string_view>;
-
-constexpr auto resource_titles = std::to_array<Alias>({
-    {cpu_resource, "CPU"},
-    {"nvidia", "NVIDIA GPU"},
-    {"amd", "AMD GPU"},
-    {"intel_gpu", "Intel GPU"},
-    {"apple_gpu", "Apple GPU"},
-});
 
 Flops cpu_capacity(const Cpu& cpu) {
   constexpr Flops beyond_any_core{1e11};
@@ -82,15 +73,10 @@ bool has_resource(const Host& host, std::string_view resource) {
 
 bool has_working_driver(const Host& host, std::string_view resource) {
   // An export lists only what BOINC could use, and says little of how.
-  if (resource == cpu_resource || host.source == Source::statistics_export) return true;
+  if (resource == cpu_resource || !traits_of(host.source).describes_opencl) return true;
   return std::ranges::any_of(host.gpus, [&](const Gpu& gpu) {
     return resource_name(gpu) == resource && is_reachable(gpu);
   });
-}
-
-std::string_view resource_title(std::string_view resource) {
-  const auto* found = std::ranges::find(resource_titles, resource, &Alias::first);
-  return found == resource_titles.end() ? resource : found->second;
 }
 
 std::string_view model_of(const Host& host, std::string_view resource) {
@@ -100,13 +86,13 @@ std::string_view model_of(const Host& host, std::string_view resource) {
     return or_unknown(trim(model.substr(0, model.find(" ["))));
   }
   if (!gpu->name.empty()) return gpu->name;
-  return gpu->opencl.empty() ? resource_title(resource_name(*gpu)) : gpu->opencl.front().name;
+  return gpu->opencl.empty() ? title_of_resource(resource_name(*gpu)) : gpu->opencl.front().name;
 }
 
 std::string_view system_of(const Host& host) {
   std::string_view name = host.os_name;
-  if (name.starts_with("Linux")) return "Linux";
-  if (name == "Darwin") return "macOS";
+  const Os system = os_named(name);
+  if (system == Os::gnu_linux || system == Os::macos) return title_of_os(system);
   constexpr std::string_view maker = "Microsoft ";
   if (name.starts_with(maker)) name.remove_prefix(maker.size());
   return or_unknown(name);

@@ -4,12 +4,11 @@
 #include <string_view>
 
 #include "hostfit/plan_classes/engine.hpp"
+#include "model/resources.hpp"
 
 // How fleet figures weigh and name a host's processors. An absurd speed weighs nothing, so that
 // one bad report cannot outweigh a fleet.
 namespace hostfit::server {
-
-inline constexpr std::string_view cpu_resource = "cpu";
 
 /// The benchmark speed of all the host's CPUs, or the peak speed of all its cards of one kind.
 Flops capacity(const Host& host, std::string_view resource);
@@ -21,8 +20,6 @@ bool has_resource(const Host& host, std::string_view resource);
 /// False for a GPU that no driver offers, or whose every driver failed its proof.
 bool has_working_driver(const Host& host, std::string_view resource);
 
-/// "CPU", "NVIDIA GPU", or another coprocessor's type.
-std::string_view resource_title(std::string_view resource);
 /// The name of the host's CPU, or of its first card of that kind.
 std::string_view model_of(const Host& host, std::string_view resource);
 /// "Windows 11", "Linux", "macOS".

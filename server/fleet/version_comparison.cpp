@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
-#include "decide/bars.hpp"
+#include <algorithm>
+
+#include "decide/answer.hpp"
+#include "decide/ranking.hpp"
 #include "fleet/app_pair.hpp"
 #include "fleet/comparison.hpp"
 #include "fleet/hardware.hpp"
@@ -14,18 +17,22 @@ constexpr int own_build = -2;
 /// What one resource of one host gets of one app, on both sides.
 class Slot {
  public:
-  Slot(const AppPair& pair, const Both<const Query*>& queries, std::string_view resource)
-      : pair_(pair), queries_(queries), resource_(resource) {
+  /// A side that lacks the app has no ruling.
+  Slot(const AppPair& pair, const Both<const Question*>& questions,
+       const Both<const Ruling*>& rulings, std::string_view resource)
+      : pair_(pair), questions_(questions), resource_(resource) {
     for (const Side side : {Side::before, Side::after}) {
       const App* app = pair.apps[side];
-      if (app == nullptr) continue;
-      choices_[side] = choose(*queries[side], *app, resource, &undecided_[side]);
-      undecided_[side] = (undecided_[side] || host().platforms.empty()) && leaves_doubt(host());
+      if (rulings[side] == nullptr) continue;
+      choices_[side] = rulings[side]->choice ? &*rulings[side]->choice : nullptr;
+      undecided_[side] = rulings[side]->undecided;
       if (!choices_[side]) continue;
       const AppVersion* version = choices_[side]->version;
       places_[side] = version ? pair.places[side][version - app->versions.data()] : own_build;
     }
   }
+
+  [[nodiscard]] bool has_choice() const { return choices_.before || choices_.after; }
 
   [[nodiscard]] std::optional<Difference> difference() const {
     const auto& [before, after] = choices_;
@@ -45,7 +52,7 @@ class Slot {
   }
 
  private:
-  [[nodiscard]] const Host& host() const { return queries_.after->facts.host(); }
+  [[nodiscard]] const Host& host() const { return questions_.after->host(); }
 
   [[nodiscard]] Difference found(Effect effect, Both<int> places, Cause cause,
                                  const Verdict& verdict) const {
@@ -63,14 +70,19 @@ class Slot {
     if (place == own_build) return std::nullopt;
     const AppVersion* version = pair_.versions[place].versions[side];
     if (version == nullptr) return Cause{Cause::Kind::absent, side};
-    const Candidate candidate{*queries_[side], *pair_.apps[side], *version};
+    const Candidate candidate{*questions_[side], *pair_.apps[side], *version};
     const std::span<const Bar> all = bars();
     for (std::size_t at = 0; at < all.size(); ++at) {
       if (all[at].judge(candidate) == Outcome::pass) continue;
       return Cause{Cause::Kind::bar, side, static_cast<std::uint8_t>(at)};
     }
-    if (!version->rules) return std::nullopt;
-    return deciding_condition(*version->rules, queries_[side]->facts, side);
+    const Question& question = candidate.question;
+    const Verdict verdict = class_verdict(question, *version);
+    if (verdict.outcome != Outcome::pass)
+      return deciding_condition(*version->rules, question, side);
+    const auto setback = question.history().standing(build_of(*version), verdict).setback();
+    if (!setback) return std::nullopt;
+    return Cause{Cause::Kind::setback, side, static_cast<std::uint8_t>(*setback)};
   }
 
   /// A rule that turns the old version away says most; then whatever let the new one in.
@@ -85,8 +97,8 @@ class Slot {
     for (const int place : pair_.places[side]) {
       if (touched_only && !pair_.versions[place].is_touched) continue;
       const AppVersion& version = *pair_.versions[place].versions[side];
-      if (resource_of(*queries_[side], version) != resource_) continue;
-      if (judge_version(*queries_[side], *pair_.apps[side], version).outcome == wanted)
+      if (resource_of(*questions_[side], version) != resource_) continue;
+      if (judge_version(*questions_[side], *pair_.apps[side], version).outcome == wanted)
         return place;
     }
     return std::nullopt;
@@ -118,9 +130,9 @@ class Slot {
   }
 
   const AppPair& pair_;
-  Both<const Query*> queries_;
+  Both<const Question*> questions_;
   std::string_view resource_;
-  Both<std::optional<Choice>> choices_;
+  Both<const Choice*> choices_;
   Both<bool> undecided_;
   Both<int> places_{ChangeKey::nothing, ChangeKey::nothing};
 };
@@ -131,7 +143,8 @@ std::string label_at(const AppPair& pair, int place) {
 }
 
 void describe_bar(const Cause& cause, std::string_view version, Change& change) {
-  change.tag = bars()[cause.index].tag;
+  change.tag = cause.kind == Cause::Kind::bar ? std::string(bars()[cause.index].tag)
+                                              : reason_for(Setback{cause.index}).tag;
   if (change.effect == Effect::unknown) {
     change.cause = fmt::format("the source cannot settle: {}", change.tag);
   } else {
@@ -140,24 +153,39 @@ void describe_bar(const Cause& cause, std::string_view version, Change& change) 
   }
 }
 
+Answer answer_for(const Question& question, const App* app) {
+  return app != nullptr ? decide(question, {app, 1}) : Answer{};
+}
+
+const Ruling* ruling_on(const Answer& answer, std::string_view resource) {
+  const auto found = std::ranges::find(answer.rulings, resource, &Ruling::resource);
+  return found == answer.rulings.end() ? nullptr : &*found;
+}
+
 class VersionComparison : public Comparison {
  public:
   explicit VersionComparison(const Both<const Project*>& projects)
-      : projects_(projects), pairs_(touched_apps(projects)) {}
+      : pairs_(touched_apps(projects)) {}
 
-  void compare(const Both<const HostFacts*>& facts,
+  bool compare(const Both<const Question*>& questions,
                std::vector<Difference>& differences) const override {
-    const Query before{*projects_.before, *facts.before, context_};
-    const Query after{*projects_.after, *facts.after, context_};
-    for (const std::string_view resource : facts.after->resources()) {
-      for (std::size_t subject = 0; subject < pairs_.size(); ++subject) {
-        const Slot slot(pairs_[subject], {&before, &after}, resource);
+    bool gets_any = false;
+    for (std::size_t subject = 0; subject < pairs_.size(); ++subject) {
+      const AppPair& pair = pairs_[subject];
+      const Both<Answer> answers{answer_for(*questions.before, pair.apps.before),
+                                 answer_for(*questions.after, pair.apps.after)};
+      for (const std::string_view resource : questions.after->resources()) {
+        const Slot slot(pair, questions,
+                        {ruling_on(answers.before, resource), ruling_on(answers.after, resource)},
+                        resource);
+        gets_any |= slot.has_choice();
         std::optional<Difference> difference = slot.difference();
         if (!difference) continue;
         difference->key.subject = subject;
         differences.push_back(std::move(*difference));
       }
     }
+    return gets_any;
   }
 
   void describe(const ChangeKey& key, Change& change) const override {
@@ -172,7 +200,7 @@ class VersionComparison : public Comparison {
     if (key.cause.kind == Cause::Kind::absent) {
       change.tag = side == Side::before ? "added" : "removed";
       change.cause = fmt::format("{} was {}", pair.apps[side] ? version : "the app", change.tag);
-    } else if (key.cause.kind == Cause::Kind::bar) {
+    } else if (key.cause.kind == Cause::Kind::bar || key.cause.kind == Cause::Kind::setback) {
       describe_bar(key.cause, version, change);
     } else if (key.cause.kind == Cause::Kind::ranking) {
       change.tag = "ranking";
@@ -183,9 +211,7 @@ class VersionComparison : public Comparison {
   }
 
  private:
-  Both<const Project*> projects_;
   std::vector<AppPair> pairs_;
-  Context context_;
 };
 
 }  // namespace

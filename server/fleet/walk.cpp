@@ -64,14 +64,15 @@ class Walk {
 
   void read(std::size_t worker, IdRange range, Host& host) {
     std::uint64_t count = 0;
-    store_.scan(range.first, range.last, [&](HostId id, std::string_view encoded) {
+    store_.scan_hosts(range.first, range.last, [&](const ScannedHost& stored) {
       try {
-        decode_host(encoded, host);
+        decode_host(stored.report, host);
       } catch (const InputError&) {
         ++unreadable_;
         return;
       }
-      visit_(worker, id, host);
+      visit_(worker,
+             {stored.id, host, stored_circumstances(stored.id, stored.terms, stored.trials, now_)});
       ++count;
     });
     examined_ += count;
@@ -81,6 +82,7 @@ class Walk {
   const Survey& survey_;
   const HostVisitor& visit_;
   std::uint64_t expected_;
+  UnixTime now_ = current_time();
   std::atomic<std::size_t> next_ = 0;
   std::atomic<std::uint64_t> examined_ = 0;
   std::atomic<std::uint64_t> unreadable_ = 0;

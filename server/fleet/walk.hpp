@@ -5,15 +5,21 @@
 #include <utility>
 #include <vector>
 
+#include "decide/question.hpp"
 #include "fleet/survey.hpp"
-#include "hostfit/common/host.hpp"
-#include "records/records.hpp"
 
 // Streaming the fleet past a question, on any number of threads.
 namespace hostfit::server {
 
+/// A host of the fleet, with all else that the store knows of it.
+struct Member {
+  HostId id;
+  const Host& host;
+  Circumstances circumstances;
+};
+
 /// `worker` is below `worker_count`, and no two threads have the same one at once.
-using HostVisitor = std::function<void(std::size_t worker, HostId id, const Host& host)>;
+using HostVisitor = std::function<void(std::size_t worker, const Member& member)>;
 
 std::size_t worker_count(const Survey& survey);
 
@@ -24,10 +30,9 @@ Extent walk_fleet(const Store& store, const Survey& survey, const HostVisitor& v
 template <class Tally>
 Extent tally_fleet(const Store& store, const Survey& survey, Tally& tally) {
   std::vector<Tally> others(worker_count(survey) - 1, tally);
-  const Extent extent =
-      walk_fleet(store, survey, [&](std::size_t worker, HostId id, const Host& host) {
-        (worker == 0 ? tally : others[worker - 1]).add(id, host);
-      });
+  const Extent extent = walk_fleet(store, survey, [&](std::size_t worker, const Member& member) {
+    (worker == 0 ? tally : others[worker - 1]).add(member);
+  });
   for (const Tally& other : others) tally.merge(other);
   return extent;
 }

@@ -1,4 +1,5 @@
 #include "fleet/synthetic/devices.hpp"
+#include "hardware/nvidia.hpp"
 
 #include <fmt/format.h>
 
@@ -57,7 +58,7 @@ CudaFacts cuda_facts(const GpuModel& model, const DriverRelease& driver) {
   const Version version = *Version::parse(driver.version);
   return {.usable = true,
           .cuda_version = driver.cuda_version,
-          .driver_number = version.parts[0] * 100 + std::min(version.parts[1], 99U),
+          .driver_number = hostfit::nvidia::driver_number(version),
           .compute_capability = Version::of(model.generation / 10, model.generation % 10),
           .memory = model.memory_mib * mebibyte,
           .clock_khz = model.clock_mhz * 1000,

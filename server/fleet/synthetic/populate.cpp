@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "decide/history.hpp"
+#include "decide/answer.hpp"
 #include "fleet/synthetic/dice.hpp"
 #include "fleet/synthetic/generator.hpp"
 
@@ -22,26 +22,24 @@ std::uint32_t failure_percent(const DeviceSetup& setup) {
 
 std::vector<TrialRecord> make_trials(const Project& project, const Host& host,
                                      synthetic::Dice dice) {
-  const HostFacts facts(host, project.dialect, project.settings);
-  const Context context;
+  const Question question(project, host);
   const UnixTime now = current_time();
   std::vector<TrialRecord> trials;
-  for (const App& app : project.apps) {
-    for (const std::string_view resource : facts.resources()) {
-      const std::optional<Choice> choice = choose({project, facts, context}, app, resource);
-      if (!choice) continue;
-      TrialRecord trial{.name = fmt::format("synthetic_{}", trials.size()),
-                        .version = key_of(*choice->version),
-                        .setup = setup_of(host, choice->verdict),
-                        .issued = now,
-                        .finished = now,
-                        .outcome = {.state = TrialState::succeeded}};
-      if (dice.percent(failure_percent(trial.setup))) {
-        trial.outcome = {
-            .state = TrialState::failed, .exit_status = 1, .detail = "a synthetic failure"};
-      }
-      if (trials.size() < max_trials_per_host) trials.push_back(std::move(trial));
+  for (const Ruling& ruling : decide(question).rulings) {
+    if (!ruling.choice || trials.size() == max_trials_per_host) continue;
+    const Build build = ruling.choice->build();
+    TrialRecord trial{.name = fmt::format("synthetic_{}", trials.size()),
+                      .version = key_of(build),
+                      .setup = setup_of(host, ruling.choice->verdict),
+                      .issued = now,
+                      .finished = now,
+                      .outcome = {.state = TrialState::succeeded},
+                      .content_id = std::string(build.content_id)};
+    if (dice.percent(failure_percent(trial.setup))) {
+      trial.outcome = {
+          .state = TrialState::failed, .exit_status = 1, .detail = "a synthetic failure"};
     }
+    trials.push_back(std::move(trial));
   }
   return trials;
 }

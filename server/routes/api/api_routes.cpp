@@ -3,35 +3,35 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "decide/learned_query.hpp"
-#include "decide/selection_output.hpp"
-#include "hostfit/common/host_io.hpp"
+#include "decide/answer_json.hpp"
+#include "decide/terms.hpp"
 #include "http/file_response.hpp"
+#include "routes/bookkeeping.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::server {
 namespace {
 
-std::vector<report::Ground> grounds_of(const std::vector<Reason>& reasons) {
+std::vector<report::Ground> grounds_in_reply(const std::vector<Reason>& reasons) {
   std::vector<report::Ground> grounds;
   grounds.reserve(reasons.size());
   for (const Reason& reason : reasons) grounds.push_back({reason.tag, reason.message});
   return grounds;
 }
 
-report::Offer offer_of(const Selection& selection, const Call& call) {
-  report::Offer offer{.app = selection.app->name,
-                      .resource = selection.resource,
-                      .devices = selection.devices,
-                      .reasons = grounds_of(selection.reasons),
-                      .way_out = selection.way_out};
-  for (const Loser& loser : selection.losers) {
+report::Offer offer_of(const Ruling& ruling, const Grounds& grounds, const Call& call) {
+  report::Offer offer{.app = ruling.app->name,
+                      .resource = std::string(ruling.resource),
+                      .devices = grounds.devices,
+                      .reasons = grounds_in_reply(grounds.reasons),
+                      .way_out = grounds.way_out};
+  for (const Loser& loser : grounds.losers) {
     offer.losers.push_back(
-        {loser.number, loser.platform, loser.plan_class, grounds_of(loser.reasons)});
+        {loser.number, loser.platform, loser.plan_class, grounds_in_reply(loser.reasons)});
   }
-  if (!selection.choice) return offer;
+  if (!ruling.choice) return offer;
 
-  const Choice& choice = *selection.choice;
+  const Choice& choice = *ruling.choice;
   const Verdict& verdict = choice.verdict;
   offer.version = choice.number();
   offer.platform = choice.platform();
@@ -44,10 +44,19 @@ report::Offer offer_of(const Selection& selection, const Call& call) {
   offer.peak_flops = verdict.usage.peak_flops;
   offer.cmdline = choice.command_line();
   offer.device = report::address_of(verdict.gpu, verdict.opencl);
-  if (verdict.opencl != nullptr) offer.opencl_driver = to_string(driver_of(*verdict.opencl));
+  if (const OpenclDevice* const opencl = verdict.opencl) {
+    offer.opencl_driver = to_string(driver_of(*opencl));
+    offer.opencl_platform = platform_title_of(*opencl);
+    offer.opencl_device = opencl->name;
+    offer.opencl_device_index = opencl->device_index;
+  }
+  if (verdict.gpu != nullptr) {
+    offer.device_uuid = verdict.gpu->uuid;
+    offer.pci_address = verdict.gpu->pci_address;
+  }
   if (choice.version == nullptr) return offer;
 
-  offer.files = call.snapshot.deliveries.at(choice.version).files;
+  call.snapshot.deliveries.at(choice.version).add_to(offer);
   if (const std::optional<Trial>& trial = choice.version->trial) {
     offer.trial = {.command_line = trial->command_line,
                    .time_limit_seconds = static_cast<double>(call.policy.trial_time_limit.count())};
@@ -55,31 +64,9 @@ report::Offer offer_of(const Selection& selection, const Call& call) {
   return offer;
 }
 
-/// The name of the trial whose outcome is wanted, if any.
-std::string trial_for(const Choice& choice, const TrialHistory& history, UnixTime now,
-                      Decision& decision) {
-  if (const TrialRecord* pending = history.pending(*choice.version, choice.verdict)) {
-    return pending->name;
-  }
-  const std::optional<TrialRecord> due = history.due_trial(*choice.version, choice.verdict, now);
-  return due ? decision.new_trials.emplace_back(*due).name : "";
-}
-
-/// The client reports what it ran before it asks again, so what is not offered now is over.
-std::vector<std::string> trials_left_behind(const Visit& visit, const report::Request& request,
-                                            const std::vector<report::Offer>& offers) {
-  std::vector<std::string> names;
-  for (const TrialRecord& trial : visit.trials) {
-    const auto offers_it = [&](const report::Offer& offer) {
-      return offer.trial && offer.trial->name == trial.name;
-    };
-    const bool was_asked_about = request.app.empty() || request.app == trial.version.app;
-    if (trial.outcome.state == TrialState::pending && was_asked_about &&
-        std::ranges::none_of(offers, offers_it)) {
-      names.push_back(trial.name);
-    }
-  }
-  return names;
+ClientTerms terms_of(const report::Request& request) {
+  return {.isolates_driver = request.runs_trials && !request.shows_all_drivers,
+          .takes_beta = request.allows_beta};
 }
 
 }  // namespace
@@ -87,7 +74,7 @@ std::vector<std::string> trials_left_behind(const Visit& visit, const report::Re
 http::Response answer_report(Call& call) {
   const report::Request request = report::read_request(call.request.body);
   const Project& project = call.snapshot.project;
-  if (!request.app.empty()) find_app(project, request.app);
+  const std::span<const App> apps = apps_named(project, request.app);
 
   report::Reply reply{.project = project.name, .public_key = call.snapshot.ed25519_public_key};
   std::vector<ReportedOutcome> outcomes;
@@ -95,27 +82,30 @@ http::Response answer_report(Call& call) {
     outcomes.push_back({ran.trial, outcome_of_run(ran.success, ran.exit_status, ran.stderr_tail)});
     reply.acknowledged.push_back(ran.trial);
   }
-  const HostFacts facts(request.host, project.dialect, project.settings);
-  const Context context{.isolates_driver = request.runs_trials && !request.shows_all_drivers};
   const Caller caller{
-      .account_key = request.host_key, .key_names_host = true, .address = call.request.address};
+      .account_key = request.host_key,
+      .key_names_host = true,
+      .address = call.request.address,
+      .terms = with_draw(terms_of(request), project),
+      .may_join = !call.policy.registered_only || call.store.is_registered(request.host_key)};
+  // The client reports what it ran before it asks again, so it holds no job.
+  const std::optional<Errand> errand = request.runs_trials ? std::optional(Errand{}) : std::nullopt;
 
   Visit visit = call.store.check_in(caller, request.host, outcomes, [&](const Visit& known) {
-    const TrialHistory history(request.host, known.trials);
-    const Query query = learned_query(project, facts, context, history);
-    Decision decision;
+    const Question question(
+        project, request.host,
+        {.terms = caller.terms, .trials = known.trials, .now = caller.time, .errand = errand});
+    const Answer answer = decide(question, apps);
+    Bookkeeper books(question, answer);
     reply.selections.clear();
-    for (const Selection& selection : select_all(query, request.app)) {
-      decision.selections.push_back(record_of(selection));
-      report::Offer& offer = reply.selections.emplace_back(offer_of(selection, call));
-      if (offer.trial && request.runs_trials) {
-        offer.trial->name = trial_for(*selection.choice, history, caller.time, decision);
-      }
+    for (const Ruling& ruling : answer.rulings) {
+      const Grounds grounds = grounds_of(question, ruling);
+      report::Offer& offer = reply.selections.emplace_back(offer_of(ruling, grounds, call));
+      ruling.choice ? books.note_choice(ruling) : books.note_refusal(ruling, grounds);
+      // The outcome of a host that the store does not keep could not be counted.
+      if (ruling.sends_trial() && known.host_id != 0) offer.trial->name = books.send_trial(ruling);
     }
-    if (request.runs_trials) {
-      decision.lost_trials = trials_left_behind(known, request, reply.selections);
-    }
-    return decision;
+    return std::move(books).entries();
   });
 
   call.summary.host_id = visit.host_id;
@@ -127,20 +117,15 @@ http::Response answer_report(Call& call) {
 }
 
 http::Response answer_select(Call& call) {
-  Host host = read_host(call.request.body, "request");
-  if (const auto platform = call.request.parameter("platform")) {
-    host.platforms = {std::string(*platform)};
-  }
+  const http::Request& request = call.request;
+  const Description description =
+      read_description(request.body, "request", request.parameter("platform").value_or(""));
   const Project& project = call.snapshot.project;
-  const HostFacts facts(host, project.dialect, project.settings);
-  const Context context;
-  Json answer = Json::object();
-  Json& selections = answer["selections"] = Json::array();
-  for (const Selection& selection :
-       select_all({project, facts, context}, call.request.parameter("app").value_or(""))) {
-    selections.push_back(selection_to_json(selection));
-  }
-  return http::json_response(200, to_json_line(answer) + '\n');
+  const Question question(project, description.host, {.terms = description.terms});
+  Json object = Json::object();
+  object["selections"] =
+      selections_to_json(question, apps_named(project, request.parameter("app").value_or("")));
+  return http::json_response(200, to_json_line(object) + '\n');
 }
 
 http::Response answer_download(Call& call) {

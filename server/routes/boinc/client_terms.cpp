@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "model/resources.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::server {
@@ -49,14 +50,8 @@ Terms terms_of(const Assignment& assignment) {
 }
 
 std::string_view coprocessor_type(const Gpu& gpu, const Host& host) {
-  switch (gpu.vendor) {
-    case Vendor::nvidia:
-      return host.client.version < Version::of(7) ? "CUDA" : "NVIDIA";
-    case Vendor::amd:
-      return "ATI";
-    default:
-      return resource_name(gpu);
-  }
+  const bool is_old_nvidia = gpu.vendor == Vendor::nvidia && host.client.version < Version::of(7);
+  return is_old_nvidia ? find_resource(gpu.vendor)->old_boinc_type : boinc_type_of(gpu);
 }
 
 }  // namespace hostfit::server

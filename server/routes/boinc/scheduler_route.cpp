@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <cstring>
 
 #include "decide/history.hpp"
+#include "decide/terms.hpp"
 #include "routes/boinc/boinc_reply.hpp"
 #include "routes/boinc/boinc_routes.hpp"
+#include "routes/bookkeeping.hpp"
 
 namespace hostfit::server {
 namespace {
@@ -20,8 +23,11 @@ void check_account(const Call& call, const std::string& key) {
 void blank_out(std::string& text, std::string_view key) {
   constexpr std::size_t shortest_secret = 8;
   if (key.size() < shortest_secret) return;
-  for (std::size_t at = 0; (at = text.find(key, at)) != std::string::npos; at += key.size()) {
-    text.replace(at, key.size(), key.size(), '*');
+  // memmem takes linear time, whatever the key and the text.
+  char* const end = text.data() + text.size();
+  for (char* at = text.data();
+       (at = static_cast<char*>(memmem(at, end - at, key.data(), key.size()))) != nullptr;) {
+    at = std::fill_n(at, key.size(), '*');
   }
 }
 
@@ -40,15 +46,15 @@ http::Response answer_scheduler_request(Call& call) {
     outcomes.push_back({result.name, outcome_of(result)});
   }
   const Project& project = call.snapshot.project;
-  const HostFacts facts(request.host, project.dialect, project.settings);
   const Caller caller{.account_key = request.authenticator,
                       .host_id = request.host_id,
                       .rpc_seqno = request.rpc_seqno,
                       .host_cpid = request.host_cpid,
-                      .address = call.request.address};
+                      .address = call.request.address,
+                      .terms = with_draw(terms_of(request), project)};
   WorkPlan plan;
   Visit visit = call.store.check_in(caller, request.host, outcomes, [&](const Visit& known) {
-    plan = plan_work(call.snapshot, request, facts, known, caller.time);
+    plan = plan_work(project, request, caller.terms, known, caller.time);
     return std::move(plan.decision);
   });
 

@@ -4,14 +4,11 @@
 #include <vector>
 
 #include "catalog/snapshot.hpp"
-#include "decide/selection.hpp"
+#include "decide/answer.hpp"
 #include "hostfit/common/scheduler_request.hpp"
 #include "store/store.hpp"
 
 namespace hostfit::server {
-
-/// What a trial is expected to take, which counts against the work that a client asks for.
-inline constexpr double expected_trial_seconds = 30;
 
 /// A chosen version that a BOINC client is sent.
 struct Assignment {
@@ -34,7 +31,7 @@ struct WorkPlan {
 };
 
 /// What a BOINC client gets for its request. `visit` is what the store knows of it.
-WorkPlan plan_work(const Snapshot& snapshot, const SchedulerRequest& request,
-                   const HostFacts& facts, const Visit& visit, UnixTime now);
+WorkPlan plan_work(const Project& project, const SchedulerRequest& request,
+                   const ClientTerms& terms, const Visit& visit, UnixTime now);
 
 }  // namespace hostfit::server

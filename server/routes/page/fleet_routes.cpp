@@ -17,8 +17,8 @@ namespace {
 constexpr std::size_t failures_listed = 6;
 constexpr std::size_t exclusions_listed = 10;
 
-http::Response ask(const Call& call, const Question& question) {
-  const Reply reply = call.desk.ask(question, call.store.state());
+http::Response ask(const Call& call, const Inquiry& inquiry) {
+  const Reply reply = call.desk.ask(inquiry, call.store.state());
   return http::json_response(
       200, fmt::format(R"({{"refining":{},"progress":{:.3f},"age_seconds":{},"answer":{}}})",
                        reply.refining, reply.progress, reply.age.count(),

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "hostfit/common/host_io.hpp"
+#include "decide/terms.hpp"
 #include "routes/page/host_view.hpp"
 #include "routes/page/judgement.hpp"
 #include "routes/page/routes.hpp"
@@ -29,12 +29,10 @@ std::int64_t positive_number(std::string_view name, std::string_view text) {
 }  // namespace
 
 http::Response post_judge(const Call& call) {
-  std::vector<Diagnostic> notes;
-  Host host = read_host(call.request.body, "report", &notes);
-  const std::string_view platform = trim(call.request.parameter("platform").value_or(""));
-  if (!platform.empty()) host.platforms = {std::string(platform)};
+  auto [host, terms, notes] = read_description(call.request.body, "report",
+                                               call.request.parameter("platform").value_or(""));
   for (const Diagnostic& note : notes) host.remarks.push_back(to_string(note));
-  return answer(judgement_to_json(*call.project, host));
+  return answer(judgement_to_json(Question(*call.project, host, {.terms = terms})));
 }
 
 http::Response get_hosts(const Call& call) {
@@ -60,7 +58,9 @@ http::Response get_host(const Call& call) {
   const HostId id = positive_number("id", call.request.parameter("id").value_or(""));
   const std::optional<HostRecord> record = call.store.find_host(id);
   if (!record) return http::error_response(404, fmt::format("there is no host {}", id));
-  Json object = judgement_to_json(*call.project, record->host, record->trials);
+  const Question question(*call.project, record->host,
+                          stored_circumstances(id, record->terms, record->trials, current_time()));
+  Json object = judgement_to_json(question);
   object["history"] = history_to_json(*record);
   return answer(object);
 }

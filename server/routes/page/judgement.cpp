@@ -1,11 +1,8 @@
 #include "routes/page/judgement.hpp"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "decide/history.hpp"
-#include "decide/selection_output.hpp"
-#include "decide/verdict_output.hpp"
+#include "decide/answer_json.hpp"
 #include "hostfit/plan_classes/inspection.hpp"
 #include "routes/page/host_view.hpp"
 #include "routes/page/project_view.hpp"
@@ -13,32 +10,19 @@
 namespace hostfit::server::web {
 namespace {
 
-/// A loser that passes was outranked; one that is unknown might have been sent.
-Outcome outcome_of(const Query& query, const App& app, const Loser& loser) {
-  const auto version = std::ranges::find_if(app.versions, [&](const AppVersion& candidate) {
-    return candidate.number == loser.number && candidate.platform == loser.platform &&
-           candidate.plan_class == loser.plan_class;
-  });
-  if (version == app.versions.end()) return Outcome::fail;
-  return judge_version(query, app, *version).outcome;
-}
-
-Json selection_with_outcomes(const Query& query, const Selection& selection) {
-  Json object = selection_to_json(selection);
-  bool undecided = false;
-  for (std::size_t at = 0; at < selection.losers.size(); ++at) {
-    const Outcome outcome = outcome_of(query, *selection.app, selection.losers[at]);
-    object["losers"][at]["outcome"] = to_string(outcome);
-    undecided = undecided || outcome == Outcome::unknown;
+Json ruling_with_outcomes(const Question& question, const Ruling& ruling) {
+  const Grounds grounds = grounds_of(question, ruling);
+  Json object = ruling_to_json(ruling, grounds);
+  for (std::size_t at = 0; at < grounds.losers.size(); ++at) {
+    object["losers"][at]["outcome"] = to_string(grounds.losers[at].outcome);
   }
-  const Outcome without_choice = undecided ? Outcome::unknown : Outcome::fail;
-  object["outcome"] = to_string(selection.choice ? Outcome::pass : without_choice);
+  object["outcome"] = to_string(ruling.outcome());
   return object;
 }
 
-Json verdict_to_json(const Query& query, const PlanClass& plan_class) {
-  const Explanation explanation = explain(plan_class, query.facts, query.context);
-  const std::vector<Reason> grounds = reasons(plan_class, query.facts, query.context);
+Json verdict_to_json(const Question& question, const PlanClass& plan_class) {
+  const Explanation explanation = explain(plan_class, question.facts(), question.context());
+  const std::vector<Reason> grounds = reasons(plan_class, question.facts(), question.context());
   Json object = Json::object();
   object["name"] = class_name(plan_class);
   object["outcome"] = to_string(explanation.verdict.outcome);
@@ -59,25 +43,17 @@ Json verdict_to_json(const Query& query, const PlanClass& plan_class) {
 
 }  // namespace
 
-Json judgement_to_json(const Project& project, const Host& host,
-                       std::span<const TrialRecord> trials) {
-  const HostFacts facts(host, project.dialect, project.settings);
-  const Context context;
-  const TrialHistory history(host, trials);
-  const Query query{project, facts, context,
-                    [&](const AppVersion& version, const Verdict& verdict) {
-                      return history.experience(version, verdict);
-                    }};
-
+Json judgement_to_json(const Question& question) {
   Json object = Json::object();
-  object["machine"] = machine_to_json(host);
+  object["machine"] = machine_to_json(question.host());
   Json& selections = object["selections"] = Json::array();
-  for (const Selection& selection : select_all(query)) {
-    selections.push_back(selection_with_outcomes(query, selection));
+  for (const Ruling& ruling : decide(question).rulings) {
+    selections.push_back(ruling_with_outcomes(question, ruling));
   }
+  object["assumed"] = reasons_to_json(assumptions_of(question));
   Json& verdicts = object["verdicts"] = Json::array();
-  for (const auto& plan_class : classes_of(project)) {
-    verdicts.push_back(verdict_to_json(query, *plan_class));
+  for (const auto& plan_class : classes_of(question.project())) {
+    verdicts.push_back(verdict_to_json(question, *plan_class));
   }
   return object;
 }

@@ -21,7 +21,7 @@ http::Response get_class_file(const Call& call) {
   const std::filesystem::path file = call.project->folder / class_file_name;
   Json object = Json::object();
   object["text"] =
-      std::filesystem::exists(file) ? Json(read_file(file, max_project_file_bytes)) : Json();
+      std::filesystem::exists(file) ? Json(read_text_file(file, max_project_file_bytes)) : Json();
   return answer(object);
 }
 

@@ -19,9 +19,9 @@ struct Answer {
   Instant ended;
 };
 
-Answer work_out(const Question& question, const Survey& survey, const FleetState& fleet) {
+Answer work_out(const Inquiry& inquiry, const Survey& survey, const FleetState& fleet) {
   const Instant began = std::chrono::steady_clock::now();
-  std::string text = question.answer(survey);
+  std::string text = inquiry.answer(survey);
   return {std::move(text), survey.sample == 0, fleet, began, std::chrono::steady_clock::now()};
 }
 
@@ -39,7 +39,7 @@ struct SurveyDesk::Entry {
   Instant asked;
   FleetState fleet;  ///< When it was last asked.
   std::optional<Answer> answer;
-  std::optional<Question> waiting;
+  std::optional<Inquiry> waiting;
   bool running = false;
   double progress = 0;
   std::exception_ptr failure;
@@ -48,16 +48,16 @@ struct SurveyDesk::Entry {
 SurveyDesk::SurveyDesk(const SurveyPolicy& policy)
     : policy_(policy), worker_([this](const std::stop_token& stop) { work(stop); }) {}
 
-Reply SurveyDesk::ask(const Question& question, const FleetState& fleet) {
+Reply SurveyDesk::ask(const Inquiry& inquiry, const FleetState& fleet) {
   std::unique_lock lock(mutex_);
-  const std::shared_ptr<Entry> entry = entry_for(question);
+  const std::shared_ptr<Entry> entry = entry_for(inquiry);
   if (entry->failure) std::rethrow_exception(std::exchange(entry->failure, nullptr));
 
   const bool is_small = std::cmp_less_equal(fleet.hosts, policy_.sample);
   const bool is_current = entry->answer && entry->answer->fleet == fleet;
-  if (is_small ? !is_current : question.can_sample && !is_worth_showing(*entry, fleet)) {
+  if (is_small ? !is_current : inquiry.can_sample && !is_worth_showing(*entry, fleet)) {
     lock.unlock();
-    Answer answer = work_out(question, {.sample = is_small ? 0 : policy_.sample}, fleet);
+    Answer answer = work_out(inquiry, {.sample = is_small ? 0 : policy_.sample}, fleet);
     lock.lock();
     // Another thread may have counted the whole fleet meanwhile.
     if (!entry->answer || entry->answer->began < answer.began) entry->answer = std::move(answer);
@@ -66,7 +66,7 @@ Reply SurveyDesk::ask(const Question& question, const FleetState& fleet) {
   entry->asked = Clock::now();
   entry->fleet = fleet;
   if (!entry->running && needs_survey(*entry, fleet)) {
-    entry->waiting = question;
+    entry->waiting = inquiry;
     asked_.notify_one();
   }
 
@@ -80,15 +80,15 @@ Reply SurveyDesk::ask(const Question& question, const FleetState& fleet) {
   return reply;
 }
 
-std::shared_ptr<SurveyDesk::Entry> SurveyDesk::entry_for(const Question& question) {
+std::shared_ptr<SurveyDesk::Entry> SurveyDesk::entry_for(const Inquiry& inquiry) {
   std::shared_ptr<Entry> entry;
-  if (const auto found = std::ranges::find(entries_, question.key, &Entry::key);
+  if (const auto found = std::ranges::find(entries_, inquiry.key, &Entry::key);
       found != entries_.end()) {
-    if ((*found)->project.lock() == question.project) entry = *found;
+    if ((*found)->project.lock() == inquiry.project) entry = *found;
     entries_.erase(found);
   }
   if (!entry) {
-    entry = std::make_shared<Entry>(Entry{question.key, question.project, question.is_draft});
+    entry = std::make_shared<Entry>(Entry{inquiry.key, inquiry.project, inquiry.is_draft});
   }
   entries_.push_front(entry);
 
@@ -139,7 +139,7 @@ void SurveyDesk::work(const std::stop_token& stop) {
 
 void SurveyDesk::survey(Entry& entry, std::unique_lock<std::mutex>& lock,
                         const std::stop_token& stop) {
-  const Question question = *std::exchange(entry.waiting, std::nullopt);
+  const Inquiry inquiry = *std::exchange(entry.waiting, std::nullopt);
   const FleetState fleet = entry.fleet;
   entry.running = true;
   lock.unlock();
@@ -154,7 +154,7 @@ void SurveyDesk::survey(Entry& entry, std::unique_lock<std::mutex>& lock,
   std::optional<Answer> answer;
   std::exception_ptr failure;
   try {
-    answer = work_out(question, {.stop = cancel.get_token(), .progress = on_progress}, fleet);
+    answer = work_out(inquiry, {.stop = cancel.get_token(), .progress = on_progress}, fleet);
   } catch (const std::exception&) {
     if (!cancel.stop_requested()) failure = std::current_exception();
   }

@@ -20,7 +20,7 @@ struct Project;
 namespace hostfit::server::web {
 
 /// Something to find out about the whole fleet.
-struct Question {
+struct Inquiry {
   std::string key;
   std::shared_ptr<const Project> project;  ///< If the answer holds for this snapshot only.
   bool can_sample = true;
@@ -54,13 +54,13 @@ class SurveyDesk {
   explicit SurveyDesk(const SurveyPolicy& policy = {});
 
   /// `fleet` is the store's present state. Throws what the question threw, here or on the worker.
-  Reply ask(const Question& question, const FleetState& fleet);
+  Reply ask(const Inquiry& inquiry, const FleetState& fleet);
 
  private:
   using Clock = std::chrono::steady_clock;
   struct Entry;
 
-  std::shared_ptr<Entry> entry_for(const Question& question);
+  std::shared_ptr<Entry> entry_for(const Inquiry& inquiry);
   [[nodiscard]] bool is_worth_showing(const Entry& entry, const FleetState& fleet) const;
   [[nodiscard]] bool needs_survey(const Entry& entry, const FleetState& fleet) const;
   [[nodiscard]] bool is_attended(const Entry& entry) const;

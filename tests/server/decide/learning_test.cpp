@@ -81,14 +81,16 @@ TEST(Outcomes, ASuccessKeepsItsSpeedAndAFailureTheEndOfItsWords) {
 
 class Learning : public testing::Test {
  protected:
-  [[nodiscard]] TrialHistory history() const { return {host, trials}; }
-  [[nodiscard]] std::optional<TrialRecord> due(UnixTime now = noon) const {
-    return history().due_trial(version, verdict, now);
+  [[nodiscard]] Standing standing(UnixTime now = noon) const {
+    return TrialHistory(host, trials, now).standing(build_of(version), verdict);
   }
-  [[nodiscard]] Experience experience() const { return history().experience(version, verdict); }
-  void run_trial(const TrialOutcome& outcome) {
-    trials.push_back(due().value());
-    trials.back().outcome = outcome;
+  void run_trials(int count, const TrialOutcome& outcome) {
+    trials.insert(trials.end(), count,
+                  {.version = key_of(build_of(version)),
+                   .setup = setup_of(host, verdict),
+                   .issued = noon,
+                   .outcome = outcome,
+                   .content_id = version.content_id});
   }
 
   Host host = gpu_host("RTX 3060", "535.54.03");
@@ -97,39 +99,43 @@ class Learning : public testing::Test {
   std::vector<TrialRecord> trials;
 };
 
-TEST_F(Learning, AVersionGetsOneTrialAtATimeUntilItSucceeds) {
-  run_trial({});
+TEST_F(Learning, ASuccessEndsARunOfFailuresOfThatVersionOnly) {
+  run_trials(1, {});
   EXPECT_EQ(trials[0].setup, (DeviceSetup{"nvidia", "RTX 3060", "nvidia", "535.54.03"}));
-  EXPECT_EQ(history().pending(version, verdict), trials.data());
-  EXPECT_FALSE(due());
+  EXPECT_EQ(standing().pending, trials.data());
 
   trials[0].outcome = failure;
-  run_trial(success);
-  EXPECT_NE(trials[0].name, trials[1].name);
-  EXPECT_FALSE(due());
-  EXPECT_FALSE(experience().keeps_failing);
+  run_trials(1, success);
+  EXPECT_EQ(standing().success, &trials[1]);
+  EXPECT_EQ(standing().failures_in_a_row, 0);
 
   version.number = 109;
-  EXPECT_TRUE(due());
-  version.trial.reset();
-  EXPECT_FALSE(due());
+  EXPECT_EQ(standing().success, nullptr);
 }
 
 TEST_F(Learning, AVersionThatKeepsFailingGivesWayUntilTheDriverChanges) {
-  for (int n = 0; n < failures_to_give_way; ++n) {
-    EXPECT_FALSE(experience().keeps_failing);
-    run_trial(failure);
-  }
-  EXPECT_TRUE(experience().keeps_failing);
-  EXPECT_FALSE(due());
-  EXPECT_FALSE(history().experience(version_numbered(107), verdict).keeps_failing);
+  run_trials(failures_to_give_way - 1, failure);
+  EXPECT_EQ(standing().setback(), std::nullopt);
+  run_trials(1, failure);
+  EXPECT_EQ(standing().setback(), Setback::keeps_failing);
 
   std::string& driver = host.gpus[0].opencl[0].driver_version;
   driver = "550.67";
-  EXPECT_FALSE(experience().keeps_failing);
-  EXPECT_TRUE(due());
+  EXPECT_EQ(standing().setback(), std::nullopt);
   driver = "535.54.03";
-  EXPECT_TRUE(experience().keeps_failing);
+  EXPECT_EQ(standing().setback(), Setback::keeps_failing);
+}
+
+TEST_F(Learning, FailuresCountOnlyAgainstTheFilesThatFailed) {
+  version.content_id = "half";
+  run_trials(failures_to_give_way, failure);
+  EXPECT_EQ(standing().setback(), Setback::keeps_failing);
+  version.content_id = "whole";
+  EXPECT_EQ(standing().setback(), std::nullopt);
+
+  // A trial from schema 1 does not say what it ran.
+  for (TrialRecord& trial : trials) trial.content_id.clear();
+  EXPECT_EQ(standing().setback(), Setback::keeps_failing);
 }
 
 TEST_F(Learning, ACudaVersionFollowsTheDriverOfACardWithoutOpencl) {
@@ -142,19 +148,19 @@ TEST_F(Learning, ACudaVersionFollowsTheDriverOfACardWithoutOpencl) {
 }
 
 TEST_F(Learning, AbortsAreNoFaultButPauseTheTrialsForADay) {
-  for (int n = 0; n < 3; ++n) run_trial({TrialState::inconclusive});
+  run_trials(3, {TrialState::inconclusive});
 
-  EXPECT_FALSE(experience().keeps_failing);
-  EXPECT_FALSE(due(noon + 23h));
-  EXPECT_TRUE(due(noon + 25h));
+  EXPECT_EQ(standing(noon + 23h).setback(), Setback::paused);
+  EXPECT_EQ(standing(noon + 25h).setback(), std::nullopt);
 }
 
 TEST_F(Learning, ATimingCorrectsTheProjectionWithinBounds) {
-  run_trial(success);
-  EXPECT_EQ(experience().measured_flops, std::nullopt);
+  const Flops projected{1e12};
+  run_trials(1, success);
+  EXPECT_EQ(standing().speed(projected), projected);
   for (const auto& [claimed, believed] : {std::pair{3e11, 3e11}, {1e30, 1e14}, {1.0, 1e10}}) {
     trials[0].outcome.measured_flops = Flops{claimed};
-    EXPECT_EQ(experience().measured_flops, Flops{believed});
+    EXPECT_EQ(standing().speed(projected), Flops{believed});
   }
 }
 
@@ -164,9 +170,10 @@ class Exclusions : public testing::Test {
   void add_hosts(int count, const std::string& model, const std::string& driver,
                  const std::vector<TrialOutcome>& outcomes, const std::string& account = {}) {
     const Host host = gpu_host(model, driver);
+    const AppVersion version = version_numbered(108);
     Decision decision;
     for (const TrialOutcome& outcome : outcomes) {
-      decision.new_trials.push_back({.version = key_of(version_numbered(108)),
+      decision.new_trials.push_back({.version = key_of(build_of(version)),
                                      .setup = setup_of(host, verdict_for(host)),
                                      .outcome = outcome});
     }

@@ -4,7 +4,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "decide/selection_output.hpp"
+#include "decide/answer_json.hpp"
 #include "harness/paths.hpp"
 #include "hostfit/common/host_io.hpp"
 #include "server/catalog/project_folder.hpp"
@@ -64,13 +64,12 @@ void replay(Dialect dialect, bool real_hosts,
     if (!hosts.contains(file))
       hosts[file] = read_host_file((real_hosts ? shared_path("golden") : golden) / file);
     const Project& project = projects[name];
-    const HostFacts facts(hosts[file], dialect);
-    const std::string resource = line["resource"];
-    EXPECT_THAT(facts.resources(), testing::Contains(resource)) << text;
-    const Context context;
-    check(line,
-          selection_to_json(select({project, facts, context},
-                                   find_app(project, line["app"].get<std::string>()), resource)));
+    const Question question(project, hosts[file]);
+    const Answer answer = decide(question, apps_named(project, line["app"].get<std::string>()));
+    const auto ruling =
+        std::ranges::find(answer.rulings, line["resource"].get<std::string>(), &Ruling::resource);
+    ASSERT_NE(ruling, answer.rulings.end()) << text;
+    check(line, ruling_to_json(*ruling, grounds_of(question, *ruling)));
     ++replayed;
   }
   EXPECT_GT(replayed, real_hosts ? 10 : 500);

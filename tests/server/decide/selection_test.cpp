@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "decide/selection_output.hpp"
+#include "decide/answer_json.hpp"
 #include "harness/paths.hpp"
 #include "harness/process.hpp"
 #include "hostfit/common/host_io.hpp"
@@ -30,16 +30,35 @@ class Selecting : public testing::Test {
  protected:
   Selecting() { host.platforms = {"x64", "x32"}; }
 
-  Selection answer(std::string_view resource = "cpu") {
+  Ruling ruling(std::string_view resource = "cpu") {
+    question.reset();
     project = folder.load(dialect);
-    const HostFacts facts(host, dialect, project.settings);
-    return select({project, facts, context, experience, job_memory}, project.apps.at(0), resource);
+    question.emplace(
+        project, host,
+        Circumstances{
+            .terms = terms, .trials = trials, .account = context, .job_memory = job_memory});
+    const Answer all = decide(*question, {&project.apps.at(0), 1});
+    return all.rulings.at(std::ranges::find(all.rulings, resource, &Ruling::resource) -
+                          all.rulings.begin());
+  }
+
+  Grounds answer(std::string_view resource = "cpu") {
+    const Ruling found = ruling(resource);
+    return grounds_of(*question, found);
   }
 
   std::string chosen(std::string_view resource = "cpu") {
-    const std::optional<Choice> choice = answer(resource).choice;
-    return choice ? label_of(choice->number(), choice->platform(), choice->plan_class())
-                  : "nothing";
+    const std::optional<Choice> choice = ruling(resource).choice;
+    return choice ? choice->label() : "nothing";
+  }
+
+  /// Runs what is chosen now.
+  void run_trials(int count, const TrialOutcome& outcome, std::string_view resource = "cpu") {
+    const Choice choice = ruling(resource).choice.value();
+    trials.insert(trials.end(), count,
+                  {.version = key_of(choice.build()),
+                   .setup = setup_of(host, choice.verdict),
+                   .outcome = outcome});
   }
 
   std::vector<std::string> loser_tags() {
@@ -52,9 +71,11 @@ class Selecting : public testing::Test {
   Host host = read_host_file(golden_host("linux-three-vendors"));
   Dialect dialect = Dialect::corrected;
   Context context;
-  std::function<Experience(const AppVersion&, const Verdict&)> experience;
+  ClientTerms terms;
+  std::vector<TrialRecord> trials;
   std::optional<Bytes> job_memory;
   Project project;
+  std::optional<Question> question;
 };
 
 TEST_F(Selecting, HardwareIsTheWayOutOnlyWhenNoVersionHasAnother) {
@@ -63,19 +84,17 @@ TEST_F(Selecting, HardwareIsTheWayOutOnlyWhenNoVersionHasAnother) {
       <plan_class><name>all</name><min_ncpus>16</min_ncpus></plan_class>)");
   folder.add("a/2.00/x64__wide");
   EXPECT_EQ(answer().way_out, "it takes a machine with the CPU feature avx512f");
-  EXPECT_TRUE(answer().needs_hardware);
+  EXPECT_FALSE(answer().volunteer_can_act);
   folder.add("a/1.00/x64__all");
   EXPECT_EQ(answer().way_out, "let BOINC use at least 100% of the CPUs");
-  EXPECT_FALSE(answer().needs_hardware);
+  EXPECT_TRUE(answer().volunteer_can_act);
 }
 
-TEST_F(Selecting, AChoiceThatTheServerWouldWithholdSaysSo) {
+TEST_F(Selecting, AVersionThatTheServerWithholdsIsNeverChosen) {
   folder.write("apps/a/1.00/x64/app", "old");
-  EXPECT_FALSE(selection_to_json(answer()).contains("withheld"));
   folder.write("apps/a/1.01/x64/app", "new");
-  EXPECT_EQ(chosen(), "1.01 x64");
-  EXPECT_THAT(selection_to_json(answer()).value("withheld", ""), HasSubstr("the same name"));
-  EXPECT_THAT(selection_to_text(answer()), HasSubstr("`serve` withholds it: apps/a/1.00/x64/app"));
+  EXPECT_EQ(chosen(), "1.00 x64");
+  EXPECT_THAT(answer().losers.at(0).reasons, ElementsAre(reason("faulty_version", "same name")));
 }
 
 TEST_F(Selecting, TheFastestWinsAndEachLoserHasItsReason) {
@@ -90,12 +109,26 @@ TEST_F(Selecting, TheFastestWinsAndEachLoserHasItsReason) {
               ElementsAre("slower", "tie", "min_ncpus", "deprecated", "superseded", "platform"));
 }
 
-TEST_F(Selecting, ATieGoesToTheHigherVersionThenTheFolderNameButInBoincToTheEarlierPlatform) {
+TEST_F(Selecting, ATieGoesToTheHigherVersionThenTheEarlierPlatformThenTheFolderName) {
   folder.define("<plan_class><name>b</name></plan_class><plan_class><name>c</name></plan_class>");
   for (const char* version : {"a/1.00/x64", "a/1.01/x32__c", "a/1.01/x32__b"}) folder.add(version);
   EXPECT_EQ(chosen(), "1.01 x32 (b)");
   dialect = Dialect::boinc_exact;
   EXPECT_EQ(chosen(), "1.00 x64");
+  dialect = Dialect::corrected;
+  folder.add("a/1.01/x64__c");
+  EXPECT_EQ(chosen(), "1.01 x64 (c)");
+}
+
+TEST_F(Selecting, A64BitHostGetsThe64BitBuild) {
+  for (const auto& [wide, narrow] :
+       {std::pair<std::string, std::string>{"windows_x86_64", "windows_intelx86"},
+        {"x86_64-pc-linux-gnu", "i686-pc-linux-gnu"}}) {
+    folder.add("a/1.00/" + wide);
+    folder.add("a/1.00/" + narrow);
+    host.platforms = {wide, narrow};
+    EXPECT_EQ(chosen(), "1.00 " + wide);
+  }
 }
 
 TEST_F(Selecting, PreferPrimaryPlatformOutweighsSpeed) {
@@ -143,7 +176,7 @@ TEST_F(Selecting, EachHostGetsTheHighestVersionThatItMayHave) {
   EXPECT_EQ(chosen(), "1.01 x64");
 
   dialect = Dialect::boinc_exact;
-  const Selection exact = answer();
+  const Grounds exact = answer();
   EXPECT_THAT(exact.reasons, ElementsAre(reason("min_core_version",
                                                 "is 8.0.2; this version needs at least 8.2.0")));
   EXPECT_EQ(exact.way_out, "with BOINC 8.2.0 or later this host gets 1.02 x64");
@@ -174,32 +207,100 @@ TEST_F(Selecting, PreferencesBarResourcesAndTheSpecificOneWins) {
 }
 
 TEST_F(Selecting, ALargeJobNeedsA64BitVersion) {
-  folder.add("a/1.00/x64");
-  folder.add("a/1.00/x32__mt");
+  for (const char* version : {"a/1.00/windows_x86_64", "a/1.00/windows_intelx86__mt",
+                              "a/1.00/x86_64-pc-linux-gnu", "a/1.00/i686-pc-linux-gnu__mt"}) {
+    folder.add(version);
+  }
   job_memory = 2.5 * gibibyte;
-  EXPECT_EQ(chosen(), "1.00 x64");
-  host.platforms.front() = "x64-linux";
-  EXPECT_EQ(chosen(), "1.00 x32 (mt)");
+  host.platforms = {"windows_x86_64", "windows_intelx86"};
+  EXPECT_EQ(chosen(), "1.00 windows_x86_64");
+  host.platforms = {"x86_64-pc-linux-gnu", "i686-pc-linux-gnu"};
+  EXPECT_EQ(chosen(), "1.00 i686-pc-linux-gnu (mt)");
 }
 
 TEST_F(Selecting, AFailingVersionGivesWayAndAMeasuredSpeedReplacesTheProjection) {
   for (const char* version : {"a/1.01/x64__mt", "a/1.00/x64__mt", "a/1.00/x64"})
     folder.add(version);
-  experience = [](const AppVersion& version, const Verdict&) {
-    return Experience{.keeps_failing = version.number == 101};
-  };
+  run_trials(3, {TrialState::failed});
   EXPECT_EQ(chosen(), "1.00 x64 (mt)");
-  EXPECT_THAT(loser_tags(), ElementsAre("keeps_failing", "slower"));
-  experience = [](const AppVersion& version, const Verdict&) {
-    return version.number == 101 ? Experience{.measured_flops = Flops{1}} : Experience{};
-  };
+  EXPECT_THAT(loser_tags(), ElementsAre("slower", "keeps_failing"));
+  run_trials(1, {TrialState::succeeded, 0, Flops{1}});
   EXPECT_EQ(chosen(), "1.00 x64");
+}
+
+TEST_F(Selecting, ACardOnWhichItsVersionKeepsFailingIsNotToldToBeAnother) {
+  folder.define(
+      "<plan_class><name>new</name><gpu_type>nvidia</gpu_type><cuda/></plan_class>"
+      "<plan_class><name>old</name><gpu_type>nvidia</gpu_type><cuda/>"
+      "<max_nvidia_compcap>300</max_nvidia_compcap></plan_class>");
+  host = read_host_file(golden_host("linux-rtx3090-driver-535-104"));
+  folder.add("a/1.00/x86_64-pc-linux-gnu__new");
+  folder.add("a/1.00/x86_64-pc-linux-gnu__old");
+  run_trials(3, {TrialState::failed}, "nvidia");
+  const Grounds grounds = answer("nvidia");
+  EXPECT_THAT(grounds.reasons.at(0), reason("keeps_failing"));
+  EXPECT_THAT(grounds.way_out, HasSubstr("tried again once the driver changes"));
+}
+
+TEST_F(Selecting, AVersionThatDoesNotFitOnTheDiskGivesWayUnlessTheHostHasIt) {
+  folder.write("apps/a/1.00/x64/small", "small");
+  folder.write("apps/a/1.00/x64__mt/large", std::string(2000, 'x'));
+  terms.disk_room = Bytes{1000};
+  EXPECT_EQ(chosen(), "1.00 x64");
+  EXPECT_THAT(loser_tags(), ElementsAre("disk_space"));
+  terms.disk_room = Bytes{3000};
+  run_trials(1, {TrialState::succeeded});
+  terms.disk_room = Bytes{1000};
+  EXPECT_EQ(chosen(), "1.00 x64 (mt)");
+}
+
+TEST_F(Selecting, TheWayToABetaVersionIsOneThatExists) {
+  folder.add("a/1.00/x64", "<beta/>");
+  EXPECT_EQ(answer().way_out, "with `hostfit report --beta` this host gets 1.00 x64");
+  context.project_preferences["allow_beta_work"] = "0";
+  EXPECT_THAT(answer().way_out, HasSubstr("(allow_beta_work) turned on"));
+  terms.takes_beta = true;
+  EXPECT_EQ(chosen(), "1.00 x64");
+}
+
+TEST_F(Selecting, OnlyAPlatformThatTheMachineMightRunIsSuggested) {
+  host = read_host_file(golden_host("win11-rtx4070-wsl-podman"));
+  host.platforms = {"windows_x86_64"};
+  folder.add("a/1.00/x86_64-pc-linux-gnu");
+  folder.add("a/1.00/windows_arm64");
+  EXPECT_EQ(answer().way_out, "ask the project for a build for windows_x86_64");
+  folder.add("a/1.00/windows_intelx86");
+  EXPECT_THAT(answer().way_out, HasSubstr("<alt_platform>windows_intelx86</alt_platform>"));
+}
+
+TEST_F(Selecting, AHiddenDriverIsAssumedToWorkOnlyWhereItCanBeShownAlone) {
+  folder.add("a/1.00/x64__opencl_nvidia");
+  for (Gpu& gpu : host.gpus) gpu.opencl.at(0).hidden = true;
+  EXPECT_EQ(chosen("nvidia"), "nothing");
+  host.source = Source::hostfit;
+  EXPECT_EQ(chosen("nvidia"), "1.00 x64 (opencl_nvidia)");
+  EXPECT_THAT(assumptions_of(*question), ElementsAre(reason("hidden_driver")));
+  host.os_name = "Microsoft Windows 11";
+  EXPECT_EQ(chosen("nvidia"), "nothing");
+}
+
+TEST_F(Selecting, AnOwnVersionForAnyCoprocessorIsWorkForThatCoprocessor) {
+  folder.add("a/1.00/x64");
+  host = read_host_file(golden_host("android13-mali"));
+  const std::string card(resource_name(host.gpus.at(0)));
+  host.platforms = {"anonymous"};
+  host.client.own_versions = {
+      {.app = "a", .version = 100, .platform = "x64", .coprocessor = card, .coprocessor_count = 1}};
+  EXPECT_EQ(chosen("cpu"), "nothing");
+  EXPECT_EQ(ruling(card).choice.value().verdict.usage.gpu_usage, 1);
+  run_trials(3, {TrialState::failed}, card);
+  EXPECT_THAT(answer(card).reasons, ElementsAre(reason("keeps_failing")));
 }
 
 TEST_F(Selecting, AnUnsupportedPlatformIsToldWhatIsOfferedAndHowToAskForIt) {
   folder.add("a/1.00/arm-unknown-linux-gnueabihf");
   host.platforms = {"armv7l-unknown-linux-gnueabihf"};
-  const Selection selection = answer();
+  const Grounds selection = answer();
   EXPECT_THAT(selection.reasons,
               ElementsAre(reason("platform", "only for arm-unknown-linux-gnueabihf")));
   EXPECT_THAT(selection.way_out, HasSubstr("<alt_platform>"));
@@ -212,30 +313,22 @@ TEST_F(Selecting, AHostWithItsOwnAppsGetsOnlyThoseItDeclares) {
               ElementsAre(reason("anonymous_platform", "declares no cpu version of einstein")));
   host.client.own_versions.at(0).app = "einstein";
   EXPECT_EQ(chosen(), "1.20 x86_64-pc-linux-gnu");
-  EXPECT_EQ(answer().choice->verdict.usage.peak_flops, host.cpu.fpops);
+  EXPECT_EQ(ruling().choice->verdict.usage.peak_flops, host.cpu.fpops);
 }
 
 TEST_F(Selecting, AnUnknownVerdictIsNeverSent) {
   folder.define("<plan_class><name>avx</name><cpu_feature>avx</cpu_feature></plan_class>");
   folder.add("a/1.00/x64__avx");
   host = {.source = Source::statistics_export, .platforms = {"x64"}};
-  project = folder.load();
-  const HostFacts facts(host, dialect);
-  bool undecided = false;
-  EXPECT_FALSE(choose({project, facts, context}, project.apps[0], "cpu", &undecided));
-  EXPECT_TRUE(undecided);
+  EXPECT_EQ(ruling().outcome(), Outcome::unknown);
 }
 
 TEST_F(Selecting, AnExportNamesNoPlatformButItsSystemRulesSomeOut) {
   folder.add("a/1.00/windows_x86_64");
   folder.add("a/1.00/x86_64-pc-linux-gnu");
   host = {.source = Source::statistics_export, .os_name = "Microsoft Windows 11"};
-  project = folder.load();
-  const HostFacts facts(host, dialect);
-  const App& app = project.apps[0];
-  EXPECT_EQ(judge_version({project, facts, context}, app, app.versions[0]).outcome,
-            Outcome::unknown);
-  EXPECT_EQ(judge_version({project, facts, context}, app, app.versions[1]).outcome, Outcome::fail);
+  EXPECT_THAT(answer().losers, ElementsAre(Field(&Loser::outcome, Outcome::unknown),
+                                           Field(&Loser::outcome, Outcome::fail)));
 }
 
 TEST(SelectCommand, AnswersForEveryRealHost) {

@@ -82,13 +82,41 @@ TEST_F(FleetCommands, DiffFailsOnlyWhenMoreThanTheGivenShareIsLost) {
 
 TEST_F(FleetCommands, DiffWarnsWhenUnknownHostsCouldPassTheGivenShare) {
   fleet.add(exported_pc(), 2);
-  fleet.add(pc("sse2"), 8);
+  fleet.add(with_card(pc("sse2"), Vendor::amd, 8), 8);
   const std::string avx = fleet.class_file(feature_class("avx"));
 
   const Finished doubtful = server({"diff", "--max-lost-percent", "10", avx, strict});
   EXPECT_EQ(doubtful.status, 0);
   EXPECT_THAT(doubtful.err, HasSubstr("may pass 10%, since the effect on 2 hosts is unknown"));
   EXPECT_EQ(server({"diff", "--max-lost-percent", "20", avx, strict}).err, "");
+}
+
+TEST_F(FleetCommands, TheGateFailsWhenTheUnknownHostsOutnumberThoseThatWereJudged) {
+  fleet.add(exported_pc(), 3);
+  fleet.add(pc("sse2"), 5);
+  const std::string avx = fleet.class_file(feature_class("avx"));
+  const std::string avx2 = fleet.class_file(feature_class("avx2"));
+
+  const Finished done = server({"diff", "--max-lost-percent", "0", avx, avx2});
+  EXPECT_EQ(done.status, 1);
+  EXPECT_THAT(done.err, HasSubstr("3 hosts is unknown, and only 0 hosts could be judged"));
+  EXPECT_EQ(server({"diff", "--max-lost-percent", "0", avx, avx}).status, 0);
+}
+
+TEST_F(FleetCommands, AVersionThatServeWouldWithholdIsALoss) {
+  fleet.add(pc(), 4);
+  const ProjectFolder before;
+  const ProjectFolder after;
+  before.add("a/1.00/" + linux64);
+  after.add("a/1.00/" + linux64);
+  after.write("apps/a/1.00/" + linux64 + "/README", "Read me");
+
+  const Finished done =
+      server({"diff", "--json", "--max-lost-percent", "0", before.path(), after.path()});
+  EXPECT_EQ(done.status, 1);
+  const Json diff = parse_json(done.out, "output");
+  EXPECT_EQ(diff.at("lost"), 4);
+  EXPECT_EQ(diff.at("changes").at(0).at("tag"), "faulty_version");
 }
 
 TEST_F(FleetCommands, AFaultyClassIsSaidInEveryFormatAndOnStandardError) {
@@ -171,7 +199,7 @@ TEST_F(FleetCommands, AnEstimateSaysSo) {
 TEST_F(FleetCommands, AnEmptyFleetIsAnAnswerWithAHint) {
   const Finished done = server({"diff", "--json", "--max-lost-percent", "0", lenient, strict});
 
-  EXPECT_EQ(done.status, 0);
+  EXPECT_EQ(done.status, 1);
   EXPECT_EQ(parse_json(done.out, "output").at("hosts"), 0);
   EXPECT_THAT(done.err, HasSubstr("the fleet is empty"));
   EXPECT_EQ(server({"fleet", strict}).status, 0);

@@ -1,4 +1,4 @@
-// Fleet answers against plain loops over `evaluate` and `choose`, on a seeded fleet together with
+// Fleet answers against plain loops over `evaluate` and `decide`, on a seeded fleet together with
 // the recorded hosts, and with a project of seventeen classes.
 
 #include <gmock/gmock.h>
@@ -6,7 +6,7 @@
 #include <map>
 #include <sstream>
 
-#include "decide/selection.hpp"
+#include "decide/answer.hpp"
 #include "fleet/census.hpp"
 #include "fleet/coverage.hpp"
 #include "fleet/diff.hpp"
@@ -43,14 +43,11 @@ Grants grants_of(const Project& project, const Host& host) {
     if (verdict.outcome != Outcome::pass) continue;
     grants[name] = terms_of(verdict.usage) + std::to_string(verdict.usage.projected_flops.value);
   }
-  for (const App& app : project.apps) {
-    for (const std::string_view resource : facts.resources()) {
-      const std::optional<Choice> choice = choose({project, facts, context}, app, resource);
-      if (!choice) continue;
-      grants[app.name + '/' + std::string(resource)] =
-          label_of(choice->number(), choice->platform(), choice->plan_class()) + '/' +
-          terms_of(choice->verdict.usage);
-    }
+  const Question question(project, host);
+  for (const Ruling& ruling : decide(question).rulings) {
+    if (!ruling.choice) continue;
+    grants[ruling.app->name + '/' + std::string(ruling.resource)] =
+        ruling.choice->label() + '/' + terms_of(ruling.choice->verdict.usage);
   }
   return grants;
 }

@@ -58,6 +58,9 @@ TEST_F(Api, SelectAnswersAsTheCommandDoesAndStoresNothing) {
             Json::array({line}));
   EXPECT_THAT(server.post("api/v1/select?platform=windows_x86_64", host_text()).body,
               HasSubstr(R"("version":null)"));
+  EXPECT_EQ(Json::parse(server.post("api/v1/select?platform=a,%20x86_64-pc-linux-gnu", host_text())
+                            .body)["selections"][0]["plan_class"],
+            "mt");
   EXPECT_EQ(metric(server, "hostfit_hosts"), 0);
 }
 

@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
+
 #include "catalog/launcher.hpp"
 #include "harness/paths.hpp"
 #include "server/routes/fixtures.hpp"
+#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::test {
@@ -142,6 +145,42 @@ TEST_F(Scheduler, StaysWithinTheWorkRequest) {
   EXPECT_THAT(all_of(host.call(server), "app_name"), ElementsAre("two", "two"));
 }
 
+TEST_F(Scheduler, AMultithreadedTrialFillsAllTheCpusThatItUses) {
+  for (int app = 0; app < 10; ++app) project.add(fmt::format("app{}", app), "mt");
+  const TestServer server(project.path());
+  peer.request.host.cpu.count = 4;
+  peer.request.work = {{"cpu", 240, 4}};
+  EXPECT_THAT(classes_tried(peer.call(server)), SizeIs(2));
+}
+
+TEST_F(Scheduler, InfeasibleRandomRefusesItsShareOfRequests) {
+  project.set_classes(plan_class("rare", "<infeasible_random>0.75</infeasible_random>"));
+  project.add("sum", "rare");
+  const TestServer server(project.path());
+  std::size_t admitted = 0;
+  for (int request = 0; request < 200; ++request) {
+    peer.request.host_cpid = std::to_string(request);
+    admitted += classes_tried(peer.call_and_lose_reply(server)).size();
+  }
+  // 50 are expected, and this is more than six standard deviations either way.
+  EXPECT_THAT(admitted, AllOf(testing::Gt(10), testing::Lt(90)));
+}
+
+TEST_F(Scheduler, HostIsLastToldOnlyWhatItWasSent) {
+  project.add("sum");
+  project.add("sum", "opencl_nvidia");
+  const TestServer server(project.path());
+  BoincPeer host(gpu_host);
+  host.request.work = {{"nvidia", 1, 0}};
+  host.call(server);
+  const std::string token(trim(contents_of(project.path() / "keys/admin_token")));
+  const std::string page =
+      server.get("api/page/host?id=1", {"Authorization: Bearer " + token}).body;
+  const Json told = parse_json(page, "page").at("history").at("told");
+  ASSERT_THAT(told, SizeIs(1));
+  EXPECT_EQ(told[0].at("plan_class"), "opencl_nvidia");
+}
+
 TEST_F(Scheduler, StaysWithinTheVolunteersShareOfCpusAndFreeDisk) {
   project.add("sum", "mt");
   const TestServer server(project.path());
@@ -248,7 +287,7 @@ TEST_F(Scheduler, DecidingReasonComesFirstAndUnaskedResourcesGoUnmentioned) {
   EXPECT_THAT(
       all_of(host.call(server), "message"),
       AllOf(Each(Not(HasSubstr("nvidia"))), Each(Not(HasSubstr("No cpu"))),
-            Each(Not(HasSubstr("Way out"))),  // Only another card would do.
+            Contains(HasSubstr("Way out: it takes a")),
             testing::ResultOf([](const auto& all) { return all.at(0) + all.at(1); },
                               testing::ContainsRegex("still in progress.*big_amd.*GPU memory"))));
 }
@@ -283,7 +322,8 @@ TEST_F(Scheduler, HostWhoseDownloadsKeepFailingIsToldOfThePause) {
     EXPECT_THAT(classes_tried(peer.call(server)), SizeIs(1));
     peer.finish(-186);
   }
-  EXPECT_THAT(all_of(peer.call(server), "message"), ElementsAre(HasSubstr("due within a day")));
+  EXPECT_THAT(all_of(peer.call(server), "message"),
+              ElementsAre(HasSubstr("due within a day"), HasSubstr("Way out: wait a day")));
 }
 
 TEST_F(Scheduler, NewCudaDriverIsANewDriverThoughOpenclsStaysTheSame) {

@@ -1,11 +1,6 @@
-#include "decide/verdict_output.hpp"
-
-#include <fmt/format.h>
+#include "decide/answer_json.hpp"
 
 #include <nlohmann/json.hpp>
-
-#include "support/text.hpp"
-#include "support/wording.hpp"
 
 namespace hostfit::server {
 namespace {
@@ -14,8 +9,7 @@ void add_device_keys(Json& object, const Verdict& verdict) {
   const OpenclDevice* const opencl = verdict.opencl;
   if (opencl != nullptr) {
     object["opencl_driver"] = to_string(driver_of(*opencl));
-    const std::string& platform =
-        opencl->platform_name.empty() ? opencl->platform_vendor : opencl->platform_name;
+    const std::string& platform = platform_title_of(*opencl);
     if (!platform.empty()) object["opencl_platform"] = platform;
     object["opencl_device"] = opencl->name;
     if (opencl->device_index) object["opencl_device_index"] = *opencl->device_index;
@@ -25,7 +19,20 @@ void add_device_keys(Json& object, const Verdict& verdict) {
   if (gpu != nullptr && gpu->pci_address) object["pci_address"] = to_string(*gpu->pci_address);
 }
 
+Json loser_to_json(const Loser& loser) {
+  Json object = Json::object();
+  object["version"] = loser.number;
+  object["platform"] = loser.platform;
+  object["plan_class"] = loser.plan_class;
+  object["reasons"] = reasons_to_json(loser.reasons);
+  return object;
+}
+
 }  // namespace
+
+const std::string& platform_title_of(const OpenclDevice& device) {
+  return device.platform_name.empty() ? device.platform_vendor : device.platform_name;
+}
 
 void add_usage_keys(Json& object, const Verdict& verdict, const std::string& cmdline,
                     const std::vector<std::string>& devices) {
@@ -50,23 +57,33 @@ Json reasons_to_json(const std::vector<Reason>& reasons) {
   return list;
 }
 
-std::string usage_to_text(const Verdict& verdict, const std::string& cmdline,
-                          const std::vector<std::string>& devices) {
-  const Usage& usage = verdict.usage;
-  std::string text = fmt::format("{}: ", usage.resource);
-  if (usage.gpu_usage != 0) text += share_of(usage.gpu_usage, "GPU") + " + ";
-  text += fmt::format("{}, {}", share_of(usage.avg_ncpus, "CPU"), to_string(usage.projected_flops));
-  if (!devices.empty() && (verdict.gpu != nullptr || verdict.opencl != nullptr)) {
-    text += ", on " + devices.front();
+Json ruling_to_json(const Ruling& ruling, const Grounds& grounds) {
+  Json object = Json::object();
+  object["app"] = ruling.app->name;
+  object["resource"] = ruling.resource;
+  if (const std::optional<Choice>& choice = ruling.choice) {
+    object["version"] = choice->number();
+    object["platform"] = choice->platform();
+    object["plan_class"] = choice->plan_class();
+    add_usage_keys(object, choice->verdict, choice->command_line(), grounds.devices);
+  } else {
+    object["version"] = nullptr;
+    object["reasons"] = reasons_to_json(grounds.reasons);
+    if (!grounds.way_out.empty()) object["way_out"] = grounds.way_out;
   }
-  if (verdict.opencl != nullptr) {
-    text += fmt::format(" through the {} driver", to_string(driver_of(*verdict.opencl)));
+  if (ruling.undecided) object["undecided"] = true;
+  Json& losers = object["losers"] = Json::array();
+  for (const Loser& loser : grounds.losers) losers.push_back(loser_to_json(loser));
+  return object;
+}
+
+Json selections_to_json(const Question& question, std::span<const App> apps) {
+  const Json assumed = reasons_to_json(assumptions_of(question));
+  Json list = Json::array();
+  for (const Ruling& ruling : decide(question, apps).rulings) {
+    list.emplace_back(ruling_to_json(ruling, grounds_of(question, ruling)))["assumed"] = assumed;
   }
-  if (verdict.gpu != nullptr && devices.size() > 1) {
-    text += fmt::format(" (or {})", fmt::join(devices.begin() + 1, devices.end(), ", "));
-  }
-  if (!cmdline.empty()) text += fmt::format(", with `{}`", trim(cmdline));
-  return printable(text);
+  return list;
 }
 
 Json findings_to_json(const std::vector<Finding>& findings) {

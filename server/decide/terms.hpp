@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "catalog/project.hpp"
+#include "hostfit/common/scheduler_request.hpp"
+#include "records/records.hpp"
+
+// The terms of a host's client, from whatever the host sent.
+namespace hostfit::server {
+
+/// The least that the disk and each of the volunteer's limits leave; empty when nothing is known.
+std::optional<Bytes> disk_room(const Host& host, const DiskBudget& budget);
+
+/// Whether the client that described the host can show an app one OpenCL driver alone.
+bool could_isolate_driver(const Host& host);
+bool has_hidden_driver(const Host& host);
+
+/// Whether any of the project's versions has a class that needs a random draw.
+bool draws_at_random(const Project& project);
+
+ClientTerms terms_of(const SchedulerRequest& request);
+
+/// A host as a file or a pasted text describes it.
+struct Description {
+  Host host;
+  ClientTerms terms;  ///< Only a scheduler request tells any.
+  std::vector<Diagnostic> notes;
+};
+
+/// `platforms`, unless blank, replaces the host's own: names with commas, the primary one first.
+/// Throws `InputError`.
+Description read_description(std::string_view text, std::string_view file,
+                             std::string_view platforms = {});
+
+}  // namespace hostfit::server
