@@ -6,7 +6,7 @@
 #include "cli/inputs.hpp"
 #include "hostfit/common/errors.hpp"
 #include "store/store.hpp"
-#include "support/files.hpp"
+#include "support/encoding.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"
 
@@ -30,7 +30,7 @@ void declare_delete(cli::Command command, DeleteOptions& options) {
   command.option("--host", options.host, "This host").placeholder("ID");
   command.option("--account-of", options.account_of, "This host's account, with all its hosts")
       .placeholder("ID");
-  command.option("--email", options.email, "The account registered so, with all its hosts")
+  command.option("--email", options.email, "The accounts of this address, with all their hosts")
       .placeholder("ADDRESS");
   command
       .option("--key-file", options.key_file,
@@ -46,17 +46,17 @@ void declare_delete(cli::Command command, DeleteOptions& options) {
   throw InputError(fmt::format("there is no host {}", id));
 }
 
-std::optional<std::string> chosen_account(const Store& store, const DeleteOptions& options) {
-  if (options.email) return store.account_of_email(*options.email);
+std::vector<std::string> chosen_accounts(const Store& store, const DeleteOptions& options) {
+  if (options.email) return store.accounts_of_email(*options.email);
   if (options.key_file) {
-    return Store::account_of_key(trim(without_bom(read_file(*options.key_file, max_key_bytes))));
+    return {Store::account_of_key(trim(read_text_file(*options.key_file, max_key_bytes)))};
   }
   const std::optional<HostRecord> host = store.find_host(*options.account_of);
   if (!host) fail_on_missing_host(*options.account_of);
   if (host->account.empty()) {
     throw InputError(fmt::format("host {} was imported, and has no account", host->id));
   }
-  return host->account;
+  return {host->account};
 }
 
 /// Returns what it deleted, in words.
@@ -70,10 +70,17 @@ std::string delete_chosen(Store& store, const DeleteOptions& options) {
     if (!store.delete_host(*options.host)) fail_on_missing_host(*options.host);
     return fmt::format("host {}", *options.host);
   }
-  const std::optional<std::string> account = chosen_account(store, options);
-  const std::optional<std::int64_t> hosts = account ? store.delete_account(*account) : std::nullopt;
-  if (!hosts) throw InputError("there is no such account");
-  return "the account and its " + counted(*hosts, "host");
+  std::int64_t accounts = 0;
+  std::int64_t hosts = 0;
+  for (const std::string& account : chosen_accounts(store, options)) {
+    if (const std::optional<std::int64_t> deleted = store.delete_account(account)) {
+      ++accounts;
+      hosts += *deleted;
+    }
+  }
+  if (accounts == 0) throw InputError("there is no such account");
+  if (accounts == 1) return "the account and its " + counted(hosts, "host");
+  return fmt::format("{} accounts and their {}", accounts, counted(hosts, "host"));
 }
 
 cli::ExitStatus run_delete(const DeleteOptions& options) {

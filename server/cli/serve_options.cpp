@@ -25,11 +25,12 @@ void declare_serve_options(cli::Command command, ServeOptions& options) {
       .option("--trusted-proxy", options.trusted_proxies,
               "A proxy, beside loopback, whose X-Forwarded-For is believed")
       .placeholder("ADDR[/BITS]");
-  command.flag("--registered-only", options.registered_only,
-               "Refuse BOINC account keys that account look-up did not give out");
+  command.flag(
+      "--registered-only", options.registered_only,
+      "Keep only hosts whose key came from account look-up, and refuse other BOINC clients");
   number("--trial-seconds", options.trial_seconds, "N", 1, 86400, "A trial's time limit");
   number("--expire-days", options.expire_days, "N", 0, 36500,
-         "Delete hosts that are silent for this long; 0 keeps them");
+         "Delete hosts that are silent for this long while a server runs; 0 keeps them");
   number("--max-body-kib", options.max_body_kib, "N", 1, 16384, "The largest request");
   number("--max-connections", options.max_connections, "N", 1, 100000, "Open at one time");
   number("--max-connections-per-address", options.max_connections_per_address, "N", 1, 100000,

@@ -5,11 +5,8 @@
 
 #include <ctime>
 #include <fstream>
-#include <nlohmann/json.hpp>
 
 #include "routes/log.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
 
 namespace hostfit::server {
 namespace {
@@ -22,7 +19,7 @@ std::string counters(std::string_view name, std::string_view help, std::string_v
                      const std::map<std::string_view, std::uint64_t>& counts) {
   std::string text = heading(name, "counter", help);
   for (const auto& [value, count] : counts) {
-    text += fmt::format("{}{} {}\n", name, metric_label(label, value), count);
+    text += fmt::format("{}{{{}=\"{}\"}} {}\n", name, label, value, count);
   }
   return text;
 }
@@ -96,13 +93,8 @@ std::string Metrics::text() const {
 }
 
 std::string single_metric(std::string_view name, std::string_view type, std::string_view help,
-                          double value, std::string_view labels) {
-  return heading(name, type, help) + fmt::format("{}{} {}\n", name, labels, value);
-}
-
-// Without control characters, a JSON string is also a label's value.
-std::string metric_label(std::string_view name, std::string_view value) {
-  return fmt::format("{{{}={}}}", name, to_json_line(printable(value)));
+                          double value) {
+  return heading(name, type, help) + fmt::format("{} {}\n", name, value);
 }
 
 std::string_view outcome_name(TrialState state) {

@@ -41,10 +41,9 @@ class Metrics {
   std::uint64_t store_failures_ = 0;
 };
 
-/// A metric with one sample. `labels` is empty, or what `metric_label` made.
+/// A metric with one sample.
 std::string single_metric(std::string_view name, std::string_view type, std::string_view help,
-                          double value, std::string_view labels = {});
-std::string metric_label(std::string_view name, std::string_view value);
+                          double value);
 
 /// "succeeded", "failed" or "inconclusive".
 std::string_view outcome_name(TrialState state);

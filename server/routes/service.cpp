@@ -16,6 +16,8 @@ using namespace std::chrono_literals;
 constexpr std::chrono::seconds store_back_off = 60s;
 /// Short, since a balancer that stops sending hosts would never see the store recover.
 constexpr std::chrono::seconds store_suspicion = 10s;
+/// Hosts are answered in milliseconds, so work that takes this long is stuck.
+constexpr std::chrono::seconds longest_host_work = 2s;
 
 /// A complaint may quote the body, which holds a key, so the log gets none of what is quoted.
 std::string_view before_any_quote(std::string_view message) {
@@ -79,12 +81,31 @@ struct Service::Answer {
   }
 };
 
+/// While it exists, health knows since when a thread has been working for hosts.
+class Service::HostWork {
+ public:
+  explicit HostWork(Service& service) : service_(service) {
+    const std::scoped_lock lock(service_.mutex_);
+    start_ = service_.host_work_starts_.insert(http::Clock::now());
+  }
+  HostWork(const HostWork&) = delete;
+  HostWork& operator=(const HostWork&) = delete;
+  ~HostWork() {
+    const std::scoped_lock lock(service_.mutex_);
+    service_.host_work_starts_.erase(start_);
+  }
+
+ private:
+  Service& service_;
+  std::multiset<http::Clock::time_point>::iterator start_;
+};
+
 Service::Service(const LiveProject& project, Store& store, Policy policy, std::string public_url)
     : project_(project),
       store_(store),
       policy_(policy),
       public_url_(std::move(public_url)),
-      web_(store, project.snapshot()->keys.admin_token) {}
+      web_(store) {}
 
 http::Lane Service::lane_of(const http::Request& request) const {
   // The master page is on a BOINC client's way in, and must not queue behind the fleet's pages.
@@ -92,6 +113,9 @@ http::Lane Service::lane_of(const http::Request& request) const {
 }
 
 void Service::answer(std::span<const http::Exchange> exchanges) {
+  if (exchanges.empty()) return;
+  std::optional<HostWork> work;
+  if (lane_of(exchanges.front().request) == http::Lane::hosts) work.emplace(*this);
   const http::Clock::time_point start = http::Clock::now();
   const std::shared_ptr<const Snapshot> snapshot = project_.snapshot();
   std::vector<Answer> answers;
@@ -108,7 +132,7 @@ void Service::answer(std::span<const http::Exchange> exchanges) {
       if (answer.route.lane == http::Lane::hosts && !answer.refused) answer.back_off(error);
     }
   } catch (const std::exception&) {
-    // One request's own fault undid them all. Apart, it harms only itself.
+    // One request's own fault, or a race that it lost, undid them all. Apart, it harms no other.
     attempt_all();
   }
   const http::Clock::duration took = http::Clock::now() - start;
@@ -169,50 +193,59 @@ http::Response Service::dispatch(const Route& route, Call& call,
   if (route.name == "health") return health(*snapshot);
   if (route.name == "metrics") return metrics(*snapshot);
   std::optional<http::Response> page =
-      web_.handle(request, {snapshot, &snapshot->project}, call.project_url + "cgi");
+      web_.handle(request, {snapshot, &snapshot->project}, call.project_url + "cgi",
+                  snapshot->keys.admin_token);
   if (page) return std::move(*page);
   return http::error_response(404, "there is nothing at " + in_quotes(request.path));
+}
+
+bool Service::hosts_are_held_up() const {
+  const std::scoped_lock lock(mutex_);
+  return !host_work_starts_.empty() &&
+         http::Clock::now() - *host_work_starts_.begin() > longest_host_work;
 }
 
 std::optional<FleetState> Service::working_fleet() const {
   if (http::Clock::now() < store_suspect_until_.load()) return std::nullopt;
   try {
-    return store_.state();
+    return store_.checked_state();
   } catch (const ServiceError& error) {
     LogEvent(LogLevel::error, "store_failed").with("message", error.what()).write();
     return std::nullopt;
   }
 }
 
+// Health and metrics need no token, so they hold no path and no text of a file.
 http::Response Service::health(const Snapshot& snapshot) const {
-  const bool store_works = working_fleet().has_value();
-  const std::string reload_error = project_.status().error;
+  const bool is_held_up = hosts_are_held_up();
+  const bool works = !is_held_up && working_fleet().has_value();
+  const bool is_stale = !project_.status().error.empty();
   Json answer = Json::object();
-  answer["status"] = store_works ? "ok" : "store_unavailable";
+  answer["status"] = works ? "ok" : "store_unavailable";
+  if (is_held_up) answer["status"] = "stalled";
   answer["versions"] = snapshot.deliveries.size();
   answer["faults"] = snapshot.project.faults.size();
-  answer["reload_error"] = reload_error.empty() ? Json() : Json(reload_error);
-  return http::json_response(store_works ? 200 : 503, to_json_line(answer) + '\n');
+  answer["reload_error"] = is_stale ? Json("an edit was refused; the log says why") : Json();
+  return http::json_response(works ? 200 : 503, to_json_line(answer) + '\n');
 }
 
 http::Response Service::metrics(const Snapshot& snapshot) const {
   std::string text = metrics_.text();
-  const auto add = [&](std::string_view name, std::string_view help, auto value,
-                       std::string_view labels = {}) {
+  const auto add = [&](std::string_view name, std::string_view help, auto value) {
     const std::string_view type = name.ends_with("_total") ? "counter" : "gauge";
-    text += single_metric(name, type, help, static_cast<double>(value), labels);
+    text += single_metric(name, type, help, static_cast<double>(value));
   };
   const std::optional<FleetState> fleet = working_fleet();
   const LiveProject::Status status = project_.status();
   const bool is_stale = !status.error.empty();
   add("hostfit_store_up", "Whether the store works.", fleet.has_value());
+  add("hostfit_stalled", "1 while work for hosts is stuck.", hosts_are_held_up());
   if (fleet) add("hostfit_hosts", "Hosts in the store.", fleet->hosts);
   add("hostfit_versions", "App versions that can be sent.", snapshot.deliveries.size());
   add("hostfit_project_faults", "Faulty classes and versions.", snapshot.project.faults.size());
   add("hostfit_reloads_total", "Edits taken into use.", status.reloads);
   add("hostfit_reloads_refused_total", "Broken edits.", status.refused_reloads);
-  add("hostfit_reload_error", "1 while a broken edit keeps the last good set serving.", is_stale,
-      is_stale ? metric_label("reason", status.error) : "");
+  add("hostfit_reload_error", "1 while a broken edit keeps the last good set serving.", is_stale);
   return {200, "text/plain; version=0.0.4; charset=utf-8", std::move(text)};
 }
 

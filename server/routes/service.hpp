@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "http/server.hpp"
@@ -25,12 +27,14 @@ class Service : public http::Handler {
 
  private:
   struct Answer;
+  class HostWork;
 
   Answer attempt(const http::Request& request, const std::shared_ptr<const Snapshot>& snapshot);
   void publish(Answer& answer, const http::Exchange& exchange, http::Clock::duration took);
   http::Response dispatch(const Route& route, Call& call,
                           const std::shared_ptr<const Snapshot>& snapshot);
-  /// Nothing when the store cannot be read, or a host could not be saved just now.
+  [[nodiscard]] bool hosts_are_held_up() const;
+  /// Nothing when the store cannot be read or written, or a host could not be saved just now.
   [[nodiscard]] std::optional<FleetState> working_fleet() const;
   [[nodiscard]] http::Response health(const Snapshot& snapshot) const;
   [[nodiscard]] http::Response metrics(const Snapshot& snapshot) const;
@@ -41,8 +45,10 @@ class Service : public http::Handler {
   const std::string public_url_;
   Web web_;
   Metrics metrics_;
-  /// A full disk can still be read, so only a failed request shows it.
+  /// Some faults of a store show only in a host's request.
   std::atomic<http::Clock::time_point> store_suspect_until_{};
+  mutable std::mutex mutex_;
+  std::multiset<http::Clock::time_point> host_work_starts_;  ///< Guarded by `mutex_`.
 };
 
 }  // namespace hostfit::server

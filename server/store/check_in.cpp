@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "formats/host_codec.hpp"
+#include "model/resources.hpp"
 #include "store/labels.hpp"
 #include "store/pool.hpp"
 #include "store/rows.hpp"
@@ -37,7 +38,7 @@ std::string origin_of(const Caller& caller, std::string_view account) {
 }
 
 bool has_resource(const Host& host, std::string_view resource) {
-  return resource == "cpu" || std::ranges::any_of(host.gpus, [&](const Gpu& gpu) {
+  return resource == cpu_resource || std::ranges::any_of(host.gpus, [&](const Gpu& gpu) {
            return resource_name(gpu) == resource;
          });
 }
@@ -71,7 +72,7 @@ class CheckIn {
       return {};
     }
     if (!visit_.is_new) {
-      TrialRows rows = load_trials(database_, host_.id);
+      TrialRows rows = load_trials(database_, host_.id, sql::Access::write);
       first_place_ = rows.first_place;
       visit_.trials = std::move(rows.trials);
     }
@@ -89,7 +90,7 @@ class CheckIn {
     save_report(merged_selections(host_.selections, decision.selections, report_.host));
     if (!host_.same_labels) save_labels(database_, report_.labels);
     if (!host_.same_report || trials_changed_) {
-      count_change(database_, host_.id, {.all = visit_.is_new ? 1 : 0});
+      count_change(database_, {.all = visit_.is_new ? 1 : 0});
     }
     return std::move(visit_);
   }
@@ -134,7 +135,7 @@ class CheckIn {
     host_ = std::move(host);
     visit_.host_id = host_.id;
     const auto& [cpu, os, gpu] = report_.labels;
-    database_.execute(
+    database_.post(
         "UPDATE hosts SET cpu_label = ?, os_label = ?, gpu_label = ?, last_seen = ?,"
         " rpc_seqno = ?, network = ? WHERE id = ?",
         {cpu.id, os.id, gpu.id, to_column(caller_.time), rpc_seqno, report_.network, host_.id});
@@ -174,14 +175,13 @@ class CheckIn {
     }
     const std::int64_t first_kept = place - static_cast<std::int64_t>(max_trials_per_host);
     if (first_kept > first_place_) {
-      database_.execute("DELETE FROM trials WHERE host_id = ? AND place < ?",
-                        {host_.id, first_kept});
+      database_.post("DELETE FROM trials WHERE host_id = ? AND place < ?", {host_.id, first_kept});
     }
   }
 
   void save_report(const std::string& selections) {
     if (host_.same_report && selections == host_.selections) return;
-    database_.execute(
+    database_.post(
         visit_.is_new
             ? "INSERT INTO reports (report, terms, selections, host_id) VALUES (?,?,?,?)"
             : "UPDATE reports SET report = ?, terms = ?, selections = ? WHERE host_id = ?",
@@ -215,7 +215,7 @@ Visit Store::check_in(const Caller& caller, const Host& host,
       [&](sql::Connection& database) {
         visit = CheckIn(database, caller, report).run(outcomes, decide);
       },
-      access);
+      access, report.account);
   return visit;
 }
 

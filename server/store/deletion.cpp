@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 #include "store/labels.hpp"
 #include "store/pool.hpp"
@@ -10,6 +12,9 @@ namespace {
 
 /// Few enough that requests hardly wait.
 constexpr std::size_t hosts_per_transaction = 200;
+constexpr int tries_to_empty_log = 8;
+/// Lets the writers in that have waited for a try.
+constexpr std::chrono::milliseconds pause_between_tries{100};
 
 /// `condition` is tested again under the lock, since a host may have called in the meantime.
 std::int64_t delete_group(sql::Connection& database, std::span<const HostId> candidates,
@@ -32,7 +37,7 @@ std::int64_t delete_group(sql::Connection& database, std::span<const HostId> can
   database.run("DELETE FROM trials WHERE host_id" + list, ids, {});
   database.run("DELETE FROM reports WHERE host_id" + list, ids, {});
   database.run("DELETE FROM hosts WHERE id" + list, ids, {});
-  count_change(database, ids.front().integer, added);
+  count_change(database, added);
   return std::ssize(ids);
 }
 
@@ -54,33 +59,69 @@ std::int64_t delete_hosts(sql::Pool& pool, const std::string& condition, sql::Va
         rest.empty() ? sql::Access::durable_write : sql::Access::write);
     total += deleted;
   }
-  if (total > 0) delete_unused_labels(pool);
   return total;
 }
 
 }  // namespace
 
-bool Store::delete_host(HostId id) { return delete_hosts(*pool_, "id = ?", id) > 0; }
+void Store::sweep() {
+  delete_unused_labels(*pool_);
+  for (int tries = 0; tries < tries_to_empty_log; ++tries) {
+    if (pool_->empty_log()) return;
+    std::this_thread::sleep_for(pause_between_tries);
+  }
+  throw ServiceError(name() +
+                     ": what was deleted is gone from the fleet, but another program is using the "
+                     "log, which still holds its text; a server empties the log every hour, and "
+                     "so does the last program to close the database");
+}
+
+std::int64_t Store::swept(std::int64_t deleted) {
+  if (deleted > 0) sweep();
+  return deleted;
+}
+
+bool Store::delete_host(HostId id) { return swept(delete_hosts(*pool_, "id = ?", id)) > 0; }
 
 std::optional<std::int64_t> Store::delete_account(std::string_view account) {
   // The registration goes last: should this be cut short, its e-mail address still finds the rest.
   const std::int64_t hosts = delete_hosts(*pool_, "account = ?", account);
-  sql::Effect effect;
+  std::int64_t addresses = 0;
   pool_->write(
       [&](sql::Connection& database) {
-        effect = database.execute("DELETE FROM accounts WHERE account = ?", {account});
+        addresses =
+            database.execute("DELETE FROM accounts WHERE account = ?", {account}).changed_rows;
+        addresses +=
+            database.execute("DELETE FROM lookups WHERE account = ?", {account}).changed_rows;
       },
       sql::Access::durable_write);
-  if (hosts == 0 && effect.changed_rows == 0) return std::nullopt;
+  if (swept(hosts + addresses) == 0) return std::nullopt;
   return hosts;
 }
 
 std::int64_t Store::delete_imported_hosts() {
-  return delete_hosts(*pool_, "account IS NULL AND id <= ?", state().last_id);
+  return swept(delete_hosts(*pool_, "account IS NULL AND id <= ?", state().last_id));
 }
 
 std::int64_t Store::expire_hosts(UnixTime cutoff) {
-  return delete_hosts(*pool_, "last_seen < ? AND account IS NOT NULL", to_column(cutoff));
+  return swept(delete_hosts(*pool_, "last_seen < ? AND account IS NOT NULL", to_column(cutoff)));
+}
+
+void Store::note_listening(UnixTime now) {
+  pool_->write([&](sql::Connection& database) {
+    database.execute("REPLACE INTO listening (hour) VALUES (?)",
+                     {to_column(std::chrono::floor<std::chrono::hours>(now))});
+  });
+}
+
+std::optional<UnixTime> Store::listened_since(std::chrono::hours span, UnixTime now) const {
+  std::optional<UnixTime> start;
+  pool_->survey([&](sql::Connection& database) {
+    // The latest hour may have only just begun, so it does not count.
+    database.query("SELECT hour FROM listening WHERE hour <= ? ORDER BY hour DESC LIMIT 1 OFFSET ?",
+                   {to_column(now), span.count()}, [&](sql::Row& row) { start = read_time(row); });
+  });
+  return start;
 }
 
 }  // namespace hostfit::server

@@ -53,10 +53,11 @@ class Importer {
       for (const Entry& entry : group) pending.emplace(entry.origin, &entry);
       update_known(pending);
       if (!pending.empty()) insert(group, pending);
+      database_.settle();
       entries = entries.subspan(group.size());
     }
     if (count_.added + count_.updated > 0) {
-      count_change(database_, 0, {count_.added, count_.added, synthetic_added_});
+      count_change(database_, {count_.added, count_.added, synthetic_added_});
     }
     return count_;
   }
@@ -86,11 +87,11 @@ class Importer {
     for (const Entry* entry : known) pending.erase(entry->origin);
     for (const auto& [id, entry] : changed) {
       const auto& [cpu, os, gpu] = entry->labels;
-      database_.execute(
+      database_.post(
           "UPDATE hosts SET cpu_label = ?, os_label = ?, gpu_label = ?, last_seen = ? WHERE id = ?",
           {cpu.id, os.id, gpu.id, now_, id});
-      database_.execute("UPDATE reports SET report = ? WHERE host_id = ?",
-                        {sql::Blob{entry->encoded}, id});
+      database_.post("UPDATE reports SET report = ? WHERE host_id = ?",
+                     {sql::Blob{entry->encoded}, id});
       save_new_labels(*entry);
     }
     count_.updated += std::ssize(changed);

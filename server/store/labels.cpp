@@ -42,8 +42,8 @@ HostLabels labels_of(const Host& host) {
 
 void save_labels(sql::Connection& database, std::span<const Label> labels) {
   for (const Label& label : labels) {
-    database.execute("{insert_new} INTO labels (id, kind, name) VALUES (?,?,?)",
-                     {label.id, label.kind, label.name});
+    database.post("{insert_new} INTO labels (id, kind, name) VALUES (?,?,?)",
+                  {label.id, label.kind, label.name});
   }
 }
 
@@ -62,7 +62,7 @@ void delete_unused_labels(sql::Pool& pool) {
     const std::size_t count = std::min(labels_per_transaction, unused.size() - first);
     pool.write([&](sql::Connection& database) {
       for (const Label& label : std::span(unused).subspan(first, count)) {
-        database.execute("DELETE FROM labels WHERE id = ?", {label.id});
+        database.post("DELETE FROM labels WHERE id = ?", {label.id});
       }
     });
   }

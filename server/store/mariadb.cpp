@@ -1,28 +1,41 @@
 #include "store/mariadb.hpp"
 
+#include <errmsg.h>
 #include <fmt/format.h>
 #include <mysql.h>
 #include <mysqld_error.h>
+#include <poll.h>
 
 #include <mutex>
+#include <utility>
+
+#include "store/outbox.hpp"
 
 namespace hostfit::server::sql {
 namespace {
 
 constexpr unsigned connect_seconds = 3;
+constexpr unsigned long counter_slots = 16;
+/// Far below the usual `max_allowed_packet` of 16 MiB.
+constexpr std::size_t max_outbox_bytes = std::size_t{1} << 20U;
+/// A connection that was idle for longer is tested before it is used.
+constexpr std::chrono::seconds trusted_idleness{2};
 
-std::string in_mariadb_dialect(std::string_view statement) {
+std::string in_mariadb_dialect(std::string_view statement, MYSQL* server) {
   using fmt::arg;
   return fmt::format(fmt::runtime(statement), arg("serial", "BIGINT PRIMARY KEY AUTO_INCREMENT"),
                      arg("text", "VARBINARY(255)"), arg("long_text", "BLOB"),
                      arg("key", "VARBINARY(64)"), arg("bytes", "LONGBLOB"),
                      arg("table", "ENGINE = InnoDB"), arg("keyed_table", "ENGINE = InnoDB"),
                      arg("insert_new", "INSERT IGNORE"), arg("locked", "FOR UPDATE"),
+                     arg("own_slot", mysql_thread_id(server) % counter_slots),
                      arg("add_column", "ADD COLUMN IF NOT EXISTS"));
 }
 
 [[noreturn]] void fail(unsigned code, const char* message) {
-  if (code == ER_LOCK_DEADLOCK || code == ER_DUP_ENTRY) throw LostRace(message);
+  if (code == ER_LOCK_DEADLOCK || code == ER_DUP_ENTRY || code == ER_CHECKREAD) {
+    throw LostRace(message);
+  }
   throw ServiceError(message);
 }
 
@@ -167,18 +180,20 @@ class MariadbConnection final : public Connection {
     // "localhost" would otherwise mean the usual socket, whatever the port.
     if (url.port != 0 && url.socket.empty()) set(MYSQL_OPT_PROTOCOL, MYSQL_PROTOCOL_TCP);
     mysql_options(server_.get(), MYSQL_SET_CHARSET_NAME, "utf8mb4");
+    set_encryption(url);
     if (mysql_real_connect(server_.get(), url.host.c_str(), url.user.c_str(),
                            url.password ? url.password->c_str() : nullptr, url.database.c_str(),
                            url.port, url.socket.empty() ? nullptr : url.socket.c_str(),
-                           0) == nullptr) {
-      throw ServiceError(mysql_error(server_.get()));
+                           CLIENT_MULTI_STATEMENTS) == nullptr) {
+      std::string message = mysql_error(server_.get());
+      if (mysql_errno(server_.get()) == CR_SSL_CONNECTION_ERROR) {
+        message +=
+            "; add ?tls-ca=FILE to the URL to name who signed the server's certificate, or "
+            "?tls=off to send everything unencrypted";
+      }
+      throw ServiceError(message);
     }
-    // This level locks no gaps between rows, so requests of different hosts never wait for each
-    // other. The server ends a transaction whose program has vanished, and frees its rows.
-    run_once("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
-    run_once(
-        "SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',"
-        " innodb_lock_wait_timeout = 3, idle_write_transaction_timeout = 30");
+    set_up_session();
   }
 
   /// Hanging up first saves a message to the server for each statement.
@@ -186,13 +201,34 @@ class MariadbConnection final : public Connection {
 
   Effect run(std::string_view text, std::span<const Value> values,
              const RowVisitor& visit) override {
-    const auto prepare = [&] { return Statement(server_.get(), in_mariadb_dialect(text)); };
+    const auto prepare = [&] {
+      return Statement(server_.get(), in_mariadb_dialect(text, server_.get()));
+    };
     return statements_.find(text, prepare).run(values, visit);
   }
 
-  void begin(Access /*access*/) override { run_once("BEGIN"); }
-  void commit() override { run_once("COMMIT"); }
-  bool roll_back() noexcept override { return mysql_rollback(server_.get()) == 0; }
+  void post(std::string_view statement, std::span<const Value> values) override {
+    const auto translate = [&] { return in_mariadb_dialect(statement, server_.get()); };
+    outbox_.add(translations_.find(statement, translate), values);
+    if (outbox_.bytes() > max_outbox_bytes) settle();
+  }
+
+  void settle() override {
+    if (outbox_.bytes() > 0) run_once(outbox_.take());
+  }
+
+  /// Without autocommit a transaction begins by itself, which saves a round trip.
+  void begin(Access /*access*/) override {
+    if (!std::exchange(in_transactions_, true)) {
+      run_once("SET SESSION autocommit = 0");
+      return;
+    }
+    // A server says something unasked only when it hangs up.
+    pollfd link{static_cast<int>(mysql_get_socket(server_.get())), POLLIN};
+    const bool is_doubtful = std::chrono::steady_clock::now() - last_commit_ > trusted_idleness ||
+                             poll(&link, 1, 0) != 0;
+    if (is_doubtful && mysql_ping(server_.get()) != 0) fail_with_last_error();
+  }
 
   std::vector<std::string> tables() override {
     std::vector<std::string> names;
@@ -214,14 +250,59 @@ class MariadbConnection final : public Connection {
  private:
   void set(mysql_option option, unsigned value) { mysql_options(server_.get(), option, &value); }
 
-  void run_once(const char* statement) {
-    if (mysql_query(server_.get(), statement) != 0) {
-      fail(mysql_errno(server_.get()), mysql_error(server_.get()));
+  void set_encryption(const MariadbUrl& url) {
+    const Encryption encryption = encryption_of(url);
+    const my_bool asks = encryption != Encryption::none ? 1 : 0;
+    const my_bool verifies = encryption == Encryption::verified ? 1 : 0;
+    mysql_options(server_.get(), MYSQL_OPT_SSL_ENFORCE, &asks);
+    mysql_options(server_.get(), MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verifies);
+    if (!url.tls_ca.empty()) mysql_options(server_.get(), MYSQL_OPT_SSL_CA, url.tls_ca.c_str());
+  }
+
+  /// Sets all that the store relies on, whatever the server's own defaults are.
+  void set_up_session() {
+    // The server ends a transaction whose program has vanished, and frees its rows.
+    run_once(
+        "SET SESSION autocommit = 1, completion_type = 'NO_CHAIN', sql_safe_updates = 0,"
+        " sql_big_selects = 1, sql_select_limit = 18446744073709551615, sql_auto_is_null = 0,"
+        " sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',"
+        " innodb_lock_wait_timeout = 3, idle_write_transaction_timeout = 30");
+    // READ COMMITTED locks no gaps between rows, so requests of different hosts never wait for
+    // each other. A binary log of statements forbids it.
+    const bool logs_statements = number("SELECT @@log_bin AND @@binlog_format = 'STATEMENT'") == 1;
+    run_once(logs_statements ? "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+                             : "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+  }
+
+  void commit_transaction() override {
+    run_once(outbox_.take() + "COMMIT");
+    last_commit_ = std::chrono::steady_clock::now();
+  }
+
+  bool roll_back_transaction() noexcept override {
+    outbox_ = {};
+    return mysql_rollback(server_.get()) == 0;
+  }
+
+  [[noreturn]] void fail_with_last_error() const {
+    fail(mysql_errno(server_.get()), mysql_error(server_.get()));
+  }
+
+  /// The server stops at the first statement that fails. None may return rows.
+  void run_once(std::string_view statements) {
+    int status = mysql_real_query(server_.get(), statements.data(), statements.size());
+    while (status == 0 && mysql_more_results(server_.get()) != 0) {
+      status = mysql_next_result(server_.get());
     }
+    if (status != 0) fail_with_last_error();
   }
 
   std::unique_ptr<MYSQL, void (*)(MYSQL*)> server_{nullptr, mysql_close};
   StatementCache<Statement> statements_;
+  StatementCache<std::string> translations_;
+  Outbox outbox_;
+  bool in_transactions_ = false;
+  std::chrono::steady_clock::time_point last_commit_;
 };
 
 }  // namespace

@@ -1,6 +1,10 @@
 #include "store/mariadb_url.hpp"
 
+#include <arpa/inet.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <vector>
 
 #include "hostfit/common/errors.hpp"
 #include "support/text.hpp"
@@ -11,9 +15,10 @@ namespace {
 constexpr std::string_view scheme = "mariadb://";
 
 [[noreturn]] void refuse(std::string_view fault) {
-  throw InputError(fmt::format(
-      "the database URL {}; write mariadb://USER:PASSWORD@HOST:PORT/DATABASE[?socket=PATH]",
-      fault));
+  throw InputError(
+      fmt::format("the database URL {}; write mariadb://USER:PASSWORD@HOST:PORT/DATABASE, and add "
+                  "?socket=PATH, ?tls-ca=FILE, ?tls=verify or ?tls=off if you need to",
+                  fault));
 }
 
 /// Cuts `text` at its first `separator`, and returns what followed.
@@ -50,7 +55,38 @@ void read_address(std::string_view address, MariadbUrl& url) {
   url.host = address.empty() ? "localhost" : address;
 }
 
+void read_option(std::string_view option, MariadbUrl& url) {
+  const std::string value = unescaped(cut(option, '=').value_or(""));
+  if (value.empty()) refuse("has an option without a value");
+  if (equals_any_case(option, "socket")) {
+    url.socket = value;
+  } else if (equals_any_case(option, "tls-ca")) {
+    url.tls_ca = value;
+  } else if (equals_any_case(option, "tls") && equals_any_case(value, "verify")) {
+    url.tls = Encryption::verified;
+  } else if (equals_any_case(option, "tls") && equals_any_case(value, "off")) {
+    url.tls = Encryption::none;
+  } else {
+    refuse("has an unknown option");
+  }
+}
+
+bool names_this_machine(const std::string& host) {
+  in_addr v4{};
+  in6_addr v6{};
+  if (inet_pton(AF_INET, host.c_str(), &v4) == 1) return ntohl(v4.s_addr) >> 24U == IN_LOOPBACKNET;
+  if (inet_pton(AF_INET6, host.c_str(), &v6) == 1) return IN6_IS_ADDR_LOOPBACK(&v6);
+  return equals_any_case(host, "localhost");
+}
+
 }  // namespace
+
+Encryption encryption_of(const MariadbUrl& url) {
+  if (url.tls) return *url.tls;
+  if (!url.tls_ca.empty() || !names_this_machine(url.host)) return Encryption::verified;
+  const bool uses_socket = url.host == "localhost" && (url.port == 0 || !url.socket.empty());
+  return uses_socket ? Encryption::none : Encryption::if_offered;
+}
 
 bool is_database_url(std::string_view location) {
   return contains(location, "://") || to_lower(location).starts_with("mariadb:");
@@ -69,11 +105,12 @@ MariadbUrl parse_mariadb_url(std::string_view text) {
     url.user = unescaped(user);
     text.remove_prefix(at + 1);
   }
-  if (std::optional<std::string_view> option = cut(text, '?')) {
-    const std::optional<std::string_view> value = cut(*option, '=');
-    if (*option != "socket" || !value || contains(*value, "&")) refuse("has an unknown option");
-    url.socket = unescaped(*value);
+  for (std::optional<std::string_view> rest = cut(text, '?'); rest;) {
+    std::string_view option = *rest;
+    rest = cut(option, '&');
+    read_option(option, url);
   }
+  if (url.tls == Encryption::none && !url.tls_ca.empty()) refuse("has both tls=off and tls-ca");
   url.database = unescaped(cut(text, '/').value_or(""));
   if (url.database.empty()) refuse("names no database");
   read_address(text, url);
@@ -86,8 +123,11 @@ std::string to_string(const MariadbUrl& url) {
   text += contains(url.host, ":") ? '[' + url.host + ']' : url.host;
   if (url.port != 0) text += fmt::format(":{}", url.port);
   text += '/' + url.database;
-  if (!url.socket.empty()) text += "?socket=" + url.socket;
-  return text;
+  std::vector<std::string> options;
+  if (!url.socket.empty()) options.push_back("socket=" + url.socket);
+  if (url.tls) options.emplace_back(url.tls == Encryption::none ? "tls=off" : "tls=verify");
+  if (!url.tls_ca.empty()) options.push_back("tls-ca=" + url.tls_ca);
+  return options.empty() ? text : fmt::format("{}?{}", text, fmt::join(options, "&"));
 }
 
 }  // namespace hostfit::server::sql

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <exception>
+#include <set>
+#include <stdexcept>
+#include <thread>
 #include <utility>
 
 #include "store/mariadb.hpp"
-#include "store/sqlite.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::server::sql {
@@ -14,7 +16,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t max_idle_connections = 16;
-constexpr int max_attempts = 5;
+constexpr int max_attempts = 10;
+constexpr auto pause_for_each_lost_race = 2ms;
 constexpr auto writer_wait = 3s;
 constexpr auto quick_patience = 5s;
 constexpr auto long_patience = 600s;
@@ -32,21 +35,24 @@ class Pool::Group {
   Group& operator=(const Group&) = delete;
   ~Group() {
     of_this_thread = outer_;
-    if (connection_ && connection_->roll_back())
+    if (connection_ && connection_->roll_back()) {
       pool_.give_back(Lane::writer, std::move(connection_));
+    }
   }
 
   static Group* on(const Pool& pool) {
     return of_this_thread != nullptr && &of_this_thread->pool_ == &pool ? of_this_thread : nullptr;
   }
 
-  void write(const Work& work, Access access) {
+  void write(const Work& work, Access access, std::string_view subject) {
     // SQLite cannot make an open transaction durable.
-    if (access > access_) commit();
+    if (pool_.sqlite_ && access > access_) commit();
     unless_failed([&] {
-      if (!turn_) turn_ = pool_.wait_for_turn();
+      if (pool_.sqlite_ && !turn_) turn_ = pool_.wait_for_turn();
       access_ = std::max(access_, access);
       if (!connection_) connection_ = pool_.begin(Lane::writer, access_);
+      if (pool_.url_ && (subject.empty() || !subjects_.emplace(subject).second))
+        connection_->settle();
       work(*connection_);
     });
   }
@@ -63,7 +69,11 @@ class Pool::Group {
   void unless_failed(const auto& step) {
     try {
       if (!failure_) step();
+    } catch (const LostRace& error) {
+      // The database works, so this is no `ServiceError`.
+      failure_ = std::make_exception_ptr(std::runtime_error(error.what()));
     } catch (const ServiceError& error) {
+      ++pool_.failed_writes_;
       failure_ = std::make_exception_ptr(ServiceError(pool_.name_ + ": " + error.what()));
     } catch (...) {
       failure_ = std::current_exception();
@@ -78,6 +88,7 @@ class Pool::Group {
   std::unique_lock<std::timed_mutex> turn_;
   std::unique_ptr<Connection> connection_;  ///< Set while a transaction is open.
   Access access_ = Access::write;
+  std::set<std::string> subjects_;
   std::exception_ptr failure_;
 };
 
@@ -87,22 +98,13 @@ Pool::Pool(const std::string& location, Work check) : check_(std::move(check)) {
     url_ = parse_mariadb_url(location);
     name_ = to_string(*url_);
   } else {
-    // An absolute path is never one of SQLite's special names, such as ":memory:".
-    file_ = std::filesystem::absolute(location);
+    sqlite_.emplace(location);
     name_ = location;
   }
 }
 
 void Pool::open(bool may_create, const Work& work) {
   try {
-    std::error_code ignored;
-    const std::filesystem::file_type type = std::filesystem::status(file_, ignored).type();
-    if (!url_ && type == std::filesystem::file_type::directory) {
-      throw InputError("this is a folder, not a database");
-    }
-    if (!url_ && !may_create && type == std::filesystem::file_type::not_found) {
-      throw InputError("there is no such database; `import` or `serve` makes one");
-    }
     std::unique_ptr<Connection> connection = connect(Lane::patient, may_create);
     work(*connection);
     give_back(Lane::patient, std::move(connection));
@@ -113,14 +115,14 @@ void Pool::open(bool may_create, const Work& work) {
   }
 }
 
-void Pool::write(const Work& work, Access access) {
-  if (url_) {
-    transact(Lane::quick, access, work);
-  } else if (Group* const shared = Group::on(*this)) {
-    shared->write(work, access);
+void Pool::write(const Work& work, Access access, std::string_view subject) {
+  if (Group* const shared = Group::on(*this)) {
+    shared->write(work, access, subject);
+  } else if (url_) {
+    transact(Lane::writer, access, work);
   } else {
     Group alone(*this);
-    alone.write(work, access);
+    alone.write(work, access, subject);
     alone.commit();
   }
 }
@@ -129,6 +131,21 @@ void Pool::group(const std::function<void()>& steps) {
   Group shared(*this);
   steps();
   shared.commit();
+}
+
+bool Pool::empty_log() {
+  if (!sqlite_) return true;
+  try {
+    const std::unique_lock turn = wait_for_turn();
+    std::unique_ptr<Connection> connection = begin(Lane::writer, Access::read);
+    connection->commit();
+    const bool is_empty = connection->empty_log();
+    give_back(Lane::writer, std::move(connection));
+    return is_empty;
+  } catch (const ServiceError& error) {
+    ++failed_writes_;
+    throw ServiceError(name_ + ": " + error.what());
+  }
 }
 
 // SQLite takes one writer at a time. Queueing here spares our threads its polling, and keeps them
@@ -140,7 +157,7 @@ std::unique_lock<std::timed_mutex> Pool::wait_for_turn() {
 }
 
 std::unique_ptr<Connection> Pool::connect(Lane lane, bool may_create) const {
-  if (!url_) return open_sqlite(file_, may_create);
+  if (sqlite_) return sqlite_->connect(may_create);
   return open_mariadb(*url_, lane == Lane::patient ? long_patience : quick_patience);
 }
 
@@ -163,10 +180,14 @@ std::unique_ptr<Connection> Pool::reconnect(Lane lane) {
 
 std::unique_ptr<Connection> Pool::take_idle(Lane lane) {
   const std::scoped_lock lock(mutex_);
-  auto& idle = idle_.at(static_cast<std::size_t>(lane));
-  if (idle.empty()) return nullptr;
-  std::unique_ptr<Connection> connection = std::move(idle.back());
-  idle.pop_back();
+  auto* idle = &idle_.at(static_cast<std::size_t>(lane));
+  // SQLite's connections are all alike, and no new one can be made while a displaced one is idle.
+  if (sqlite_ && idle->empty()) {
+    idle = &*std::ranges::max_element(idle_, {}, [](const auto& one) { return one.size(); });
+  }
+  if (idle->empty()) return nullptr;
+  std::unique_ptr<Connection> connection = std::move(idle->back());
+  idle->pop_back();
   return connection;
 }
 
@@ -187,6 +208,7 @@ std::unique_ptr<Connection> Pool::begin(Lane lane, Access access) {
         throw;
       }
     }
+    connection.reset();
     // It broke while it was idle, and so did the others. The database itself may be back.
     const std::scoped_lock lock(mutex_);
     for (auto& idle : idle_) idle.clear();
@@ -215,7 +237,9 @@ void Pool::transact(Lane lane, Access access, const Work& work) {
       return;
     } catch (const LostRace& error) {
       if (attempts == max_attempts) throw ServiceError(name_ + ": " + error.what());
+      std::this_thread::sleep_for(attempts * pause_for_each_lost_race);
     } catch (const ServiceError& error) {
+      if (access != Access::read) ++failed_writes_;
       throw ServiceError(name_ + ": " + error.what());
     }
   }

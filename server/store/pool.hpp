@@ -1,17 +1,20 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <chrono>
-#include <filesystem>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "store/mariadb_url.hpp"
 #include "store/sql.hpp"
+#include "store/sqlite.hpp"
 
 namespace hostfit::server::sql {
 
@@ -32,10 +35,15 @@ class Pool {
   void read(const Work& work) { transact(Lane::quick, Access::read, work); }
   /// For reading that may take minutes.
   void survey(const Work& work) { transact(Lane::patient, Access::read, work); }
-  /// `work` is run again when it loses a race.
-  void write(const Work& work, Access access = Access::write);
+  /// `work` is run again when it loses a race. Writes with different subjects touch different
+  /// rows, so within a group they need not see what the others have posted.
+  void write(const Work& work, Access access = Access::write, std::string_view subject = {});
   /// See `Store::commit_together`.
   void group(const std::function<void()>& steps);
+  /// See `Connection::empty_log`.
+  bool empty_log();
+
+  [[nodiscard]] std::uint64_t failed_writes() const { return failed_writes_; }
 
  private:
   enum class Lane { quick, patient, writer };
@@ -52,10 +60,11 @@ class Pool {
   void transact(Lane lane, Access access, const Work& work);
 
   std::optional<MariadbUrl> url_;
-  std::filesystem::path file_;
+  std::optional<SqliteDatabase> sqlite_;  ///< Set when `url_` is not.
   std::string name_;
   Work check_;
   std::timed_mutex sole_writer_;
+  std::atomic<std::uint64_t> failed_writes_ = 0;
 
   std::mutex mutex_;  ///< Guards all that follows.
   std::array<std::vector<std::unique_ptr<Connection>>, 3> idle_;

@@ -118,24 +118,6 @@ FleetState Store::state() const {
   return state;
 }
 
-void Store::scan(HostId first, HostId last,
-                 const std::function<void(HostId, std::string_view)>& visit) const {
-  for (std::int64_t count = hosts_per_read; count == hosts_per_read;) {
-    count = 0;
-    pool_->survey([&](sql::Connection& database) {
-      database.query(
-          "SELECT host_id, report FROM reports WHERE host_id BETWEEN ? AND ?"
-          " ORDER BY host_id LIMIT ?",
-          {first, last, hosts_per_read}, [&](sql::Row& row) {
-            const HostId id = row.integer();
-            visit(id, row.bytes());
-            first = id + 1;
-            ++count;
-          });
-    });
-  }
-}
-
 void Store::scan_hosts(HostId first, HostId last,
                        const std::function<void(const ScannedHost&)>& visit) const {
   first = std::max<HostId>(first, 1);
@@ -151,7 +133,7 @@ std::optional<HostRecord> Store::find_host(HostId id) const {
   std::optional<HostRecord> record;
   pool_->read([&](sql::Connection& database) {
     record = load_host(database, id);
-    if (record) record->trials = load_trials(database, id).trials;
+    if (record) record->trials = load_trials(database, id, sql::Access::read).trials;
   });
   return record;
 }

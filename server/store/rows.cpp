@@ -9,13 +9,15 @@
 #include <cmath>
 
 #include "protocol/crypto.hpp"
+#include "support/encoding.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::server {
 namespace {
 
 constexpr std::size_t hash_digits = 32;
-constexpr std::int64_t counter_slots = 16;
+/// A reason may quote the host, once for each version that was refused.
+constexpr std::size_t max_reason_bytes = 4000;
 
 /// "5:hello".
 void append_field(std::string& bytes, std::string_view field) {
@@ -43,7 +45,7 @@ std::optional<Number> take_number(std::string_view& bytes) {
   return number;
 }
 
-std::string_view fitted(std::string_view text) { return text.substr(0, max_name_bytes); }
+std::string_view fitted(std::string_view text) { return utf8_prefix(text, max_name_bytes); }
 
 }  // namespace
 
@@ -75,7 +77,7 @@ std::string encode_selections(std::span<const SelectionRecord> selections) {
     append_field(bytes, selection.version.platform);
     append_field(bytes, selection.version.plan_class);
     append_field(bytes, selection.resource);
-    append_field(bytes, selection.reason);
+    append_field(bytes, utf8_prefix(selection.reason, max_reason_bytes));
   }
   return bytes;
 }
@@ -133,11 +135,12 @@ TrialRecord read_trial(sql::Row& row) {
   return trial;
 }
 
-TrialRows load_trials(sql::Connection& database, HostId host) {
+TrialRows load_trials(sql::Connection& database, HostId host, sql::Access access) {
   static const std::string statement = fmt::format(
       "SELECT place, {}, detail FROM trials WHERE host_id = ? ORDER BY place", trial_columns);
+  static const std::string locking = statement + " {locked}";
   TrialRows rows;
-  database.query(statement, {host}, [&](sql::Row& row) {
+  database.query(access == sql::Access::read ? statement : locking, {host}, [&](sql::Row& row) {
     const std::int64_t place = row.integer();
     if (rows.trials.empty()) rows.first_place = place;
     rows.trials.push_back(read_trial(row));
@@ -152,21 +155,21 @@ void save_trial(sql::Connection& database, HostId host, std::int64_t place,
                   sql::repeated("?", 18));
   const auto& [name, version, setup, issued, finished, outcome, content_id] = trial;
   const bool has_speed = outcome.measured_flops && std::isfinite(outcome.measured_flops->value);
-  database.execute(
+  database.post(
       statement,
       {host, place, fitted(name), fitted(version.app), version.number, fitted(version.platform),
        fitted(version.plan_class), fitted(setup.resource), fitted(setup.device),
        fitted(setup.driver), fitted(setup.driver_version), to_column(issued),
        finished ? sql::Value(to_column(*finished)) : sql::Value(), static_cast<int>(outcome.state),
        outcome.exit_status, has_speed ? sql::Value(outcome.measured_flops->value) : sql::Value(),
-       fitted(content_id), std::string_view(outcome.detail).substr(0, max_detail_bytes)});
+       fitted(content_id), utf8_prefix(outcome.detail, max_detail_bytes)});
 }
 
-void count_change(sql::Connection& database, HostId host, HostCounts added) {
-  database.execute(
+void count_change(sql::Connection& database, HostCounts added) {
+  database.add_up(
       "UPDATE counters SET hosts = hosts + ?, imported_hosts = imported_hosts + ?,"
-      " synthetic_hosts = synthetic_hosts + ?, changes = changes + 1 WHERE slot = ?",
-      {added.all, added.imported, added.synthetic, host % counter_slots});
+      " synthetic_hosts = synthetic_hosts + ?, changes = changes + ? WHERE slot = {own_slot}",
+      {added.all, added.imported, added.synthetic, 1});
 }
 
 }  // namespace hostfit::server

@@ -40,8 +40,9 @@ struct TrialRows {
   std::vector<TrialRecord> trials;
 };
 
-TrialRows load_trials(sql::Connection& database, HostId host);
-/// Adds the trial, or replaces the one in its place.
+/// For a write, they are locked, and so are the latest at any level of isolation.
+TrialRows load_trials(sql::Connection& database, HostId host, sql::Access access);
+/// Posts the trial, which replaces any that is in its place.
 void save_trial(sql::Connection& database, HostId host, std::int64_t place,
                 const TrialRecord& trial);
 
@@ -51,8 +52,7 @@ struct HostCounts {
   std::int64_t synthetic = 0;
 };
 
-/// Raises the fleet's revision and adds to its counts. Call it last: it takes a lock that a
-/// sixteenth of all hosts share.
-void count_change(sql::Connection& database, HostId host, HostCounts added);
+/// Raises the fleet's revision and adds to its counts. Both happen at the commit.
+void count_change(sql::Connection& database, HostCounts added);
 
 }  // namespace hostfit::server

@@ -115,6 +115,17 @@ std::int64_t known_version_of(sql::Connection& database, std::int64_t newest) {
   return version;
 }
 
+void run_missing_steps(sql::Connection& database, std::span<const Migration> steps) {
+  const std::int64_t newest = std::ssize(steps);
+  database.execute(
+      "CREATE TABLE IF NOT EXISTS hostfit_schema (version INTEGER PRIMARY KEY) {table}");
+  // Another program may have done some or all of it while we waited.
+  for (std::int64_t version = known_version_of(database, newest); version < newest; ++version) {
+    for (const std::string_view statement : steps[version]) database.execute(statement);
+    database.execute("INSERT INTO hostfit_schema (version) VALUES (?)", {version + 1});
+  }
+}
+
 }  // namespace
 
 std::span<const Migration> migrations() {
@@ -131,15 +142,13 @@ void migrate(sql::Connection& database, std::span<const Migration> steps, bool m
   database.adopt();
   if (found == newest) return;
 
-  database.change_schema([&] {
-    database.execute(
-        "CREATE TABLE IF NOT EXISTS hostfit_schema (version INTEGER PRIMARY KEY) {table}");
-    // Another program may have done some or all of it while we waited.
-    for (std::int64_t version = known_version_of(database, newest); version < newest; ++version) {
-      for (const std::string_view statement : steps[version]) database.execute(statement);
-      database.execute("INSERT INTO hostfit_schema (version) VALUES (?)", {version + 1});
-    }
-  });
+  try {
+    database.change_schema([&] { run_missing_steps(database, steps); });
+  } catch (const ServiceError& error) {
+    if (found == 0) throw;
+    throw ServiceError(fmt::format(
+        "an older hostfit wrote this database, and it could not be upgraded: {}", error.what()));
+  }
 }
 
 void require_current_schema(sql::Connection& database) {

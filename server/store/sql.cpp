@@ -1,5 +1,7 @@
 #include "store/sql.hpp"
 
+#include <utility>
+
 namespace hostfit::server::sql {
 
 std::optional<std::int64_t> Connection::number(std::string_view statement, Values values) {
@@ -13,6 +15,25 @@ std::vector<std::int64_t> Connection::numbers(std::string_view statement,
   std::vector<std::int64_t> found;
   run(statement, values, [&](Row& row) { found.push_back(row.integer()); });
   return found;
+}
+
+void Connection::add_up(std::string_view statement, std::initializer_list<std::int64_t> amounts) {
+  auto found = sums_.find(statement);
+  if (found == sums_.end()) {
+    found = sums_.emplace(statement, std::vector<Value>(amounts.size(), 0)).first;
+  }
+  auto sum = found->second.begin();
+  for (const std::int64_t amount : amounts) (sum++)->integer += amount;
+}
+
+void Connection::commit() {
+  for (const auto& [statement, sums] : std::exchange(sums_, {})) post(statement, sums);
+  commit_transaction();
+}
+
+bool Connection::roll_back() noexcept {
+  sums_.clear();
+  return roll_back_transaction();
 }
 
 std::string repeated(std::string_view item, std::size_t count) {

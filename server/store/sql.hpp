@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -24,6 +25,7 @@
 //   {table}, {keyed_table}   what follows a table's columns; the second is stored in key order
 //   {insert_new}  an INSERT that passes over rows which are there already
 //   {add_column}  adds a column, and is safe to run again after a crash
+//   {own_slot}    a number below 16, which differs between connections that write side by side
 //   {locked}      ends a SELECT whose rows the transaction will change
 namespace hostfit::server::sql {
 
@@ -108,16 +110,35 @@ class Connection {
   /// The first column of every row.
   std::vector<std::int64_t> numbers(std::string_view statement, std::span<const Value> values);
 
+  /// A write that may be held back until `settle` or the commit, to travel with others. Until
+  /// then it must not be read, and it may be overtaken by a later one that adds a row.
+  virtual void post(std::string_view statement, std::span<const Value> values) {
+    run(statement, values, {});
+  }
+  void post(std::string_view statement, Values values) { post(statement, std::span(values)); }
+  virtual void settle() {}
+  /// Runs `statement` once, just before the commit, on the sums of all that it was given.
+  void add_up(std::string_view statement, std::initializer_list<std::int64_t> amounts);
+
   virtual void begin(Access access) = 0;
-  virtual void commit() = 0;
+  void commit();
   /// False when the connection is of no more use.
-  virtual bool roll_back() noexcept = 0;
+  bool roll_back() noexcept;
+  /// Outside a transaction, leaves no earlier state of the data in a log of our own. False when
+  /// another connection is in the way.
+  virtual bool empty_log() { return true; }
 
   virtual std::vector<std::string> tables() = 0;
   /// Sets what is kept in the database itself. Only for one that is known to be ours, or empty.
   virtual void adopt() = 0;
   /// Runs `change` while no other program can change the schema.
   virtual void change_schema(const std::function<void()>& change) = 0;
+
+ private:
+  virtual void commit_transaction() = 0;
+  virtual bool roll_back_transaction() noexcept = 0;
+
+  std::map<std::string, std::vector<Value>, std::less<>> sums_;
 };
 
 /// "?,?,?" for `repeated("?", 3)`.

@@ -4,20 +4,63 @@
 #include <sqlite3.h>
 
 #include <mutex>
+#include <optional>
 #include <system_error>
 
+#include "store/sqlite_files.hpp"
+
 namespace hostfit::server::sql {
+
+struct SqliteDatabase::Shared {
+  enum class State {
+    in_place,
+    displaced,  ///< A file is not where it was, and only the open connections can save the log.
+    given_up,   ///< Nothing is left to save.
+  };
+
+  std::filesystem::path file;
+  std::mutex mutex;  ///< Guards all that follows.
+  std::optional<SqliteFiles> files;
+  State state = State::in_place;
+  int connections = 0;
+
+  bool is_in_place() {
+    if (state == State::in_place && !files->are_in_place()) state = State::displaced;
+    return state == State::in_place;
+  }
+};
+
 namespace {
 
 constexpr int lock_wait_ms = 3000;
 constexpr int lock_poll_ms = 2;
+/// Writers wait for as long as a checkpoint does.
+constexpr int checkpoint_wait_ms = 20;
+constexpr int empty_log_wait_ms = 400;
+constexpr int pages_before_checkpoint = 4000;
+constexpr int pages_between_tries = 1000;
+constexpr const char* files_displaced = "the database or its log was moved or deleted";
+
+/// The path from which SQLite derives those of the log and its index.
+std::string resolved_path(const std::filesystem::path& file) {
+  // SQLite would otherwise take one lock, shared by all threads, around each allocation.
+  static std::once_flag configured;
+  std::call_once(configured, [] { sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); });
+
+  sqlite3_vfs* const system = sqlite3_vfs_find(nullptr);
+  std::string path(system->mxPathname + 1, '\0');
+  const int status = system->xFullPathname(system, file.c_str(), system->mxPathname, path.data());
+  if ((status & 0xff) != SQLITE_OK) return file;  // Opening it will tell what is wrong.
+  path.resize(path.find('\0'));
+  return path;
+}
 
 std::string in_sqlite_dialect(std::string_view statement) {
   using fmt::arg;
   return fmt::format(fmt::runtime(statement), arg("serial", "INTEGER PRIMARY KEY AUTOINCREMENT"),
                      arg("text", "TEXT"), arg("long_text", "TEXT"), arg("key", "BLOB"),
                      arg("bytes", "BLOB"), arg("table", ""), arg("keyed_table", "WITHOUT ROWID"),
-                     arg("insert_new", "INSERT OR IGNORE"), arg("locked", ""),
+                     arg("insert_new", "INSERT OR IGNORE"), arg("locked", ""), arg("own_slot", 0),
                      arg("add_column", "ADD COLUMN"));
 }
 
@@ -26,6 +69,29 @@ int wait_for_lock(void* /*unused*/, int tries) {
   if (tries * lock_poll_ms >= lock_wait_ms) return 0;
   sqlite3_sleep(lock_poll_ms);
   return 1;
+}
+
+/// Copies the log into the database, while holding the write lock or not at all.
+///
+/// Up to SQLite 3.51.2, a checkpoint that runs beside a commit which restarts the log can corrupt
+/// the database (https://sqlite.org/wal.html#walresetbug). Automatic checkpoints take no write
+/// lock, so they are turned off. The other modes do, but go on without it when their wait ends.
+/// They are interrupted then, which stops them before they copy or mark a page.
+int checkpoint(sqlite3* database, int mode, int wait_ms) {
+  struct Wait {
+    sqlite3* database;
+    int milliseconds;
+  } wait{database, wait_ms};
+  const auto wait_or_interrupt = [](void* context, int tries) {
+    const Wait& longest = *static_cast<Wait*>(context);
+    if (tries * lock_poll_ms < longest.milliseconds) return wait_for_lock(nullptr, 0);
+    sqlite3_interrupt(longest.database);
+    return 0;
+  };
+  sqlite3_busy_handler(database, wait_or_interrupt, &wait);
+  const int status = sqlite3_wal_checkpoint_v2(database, "main", mode, nullptr, nullptr);
+  sqlite3_busy_handler(database, wait_for_lock, nullptr);
+  return status;
 }
 
 int bind_value(sqlite3_stmt* statement, int place, const Value& value) {
@@ -63,22 +129,35 @@ Value column(sqlite3_stmt* statement, int place) {
 
 class SqliteConnection final : public Connection {
  public:
-  SqliteConnection(const std::filesystem::path& file, bool may_create) {
-    // SQLite would otherwise take one lock, shared by all threads, around each allocation.
-    static std::once_flag configured;
-    std::call_once(configured, [] { sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); });
-
+  /// The caller holds the mutex of `shared`.
+  SqliteConnection(std::shared_ptr<SqliteDatabase::Shared> shared, bool must_write)
+      : shared_(std::move(shared)), must_write_(must_write) {
     sqlite3* opened = nullptr;
-    const int flags =
-        SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (may_create ? SQLITE_OPEN_CREATE : 0);
-    const int status = sqlite3_open_v2(file.c_str(), &opened, flags, nullptr);
+    const int status = sqlite3_open_v2(shared_->files->path().c_str(), &opened,
+                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
     database_.reset(opened);
     check(status);
+    if (must_write && is_read_only()) throw ServiceError("the database cannot be written");
     sqlite3_extended_result_codes(opened, 1);
     sqlite3_busy_handler(opened, wait_for_lock, nullptr);
+    sqlite3_wal_hook(opened, note_log_size, this);  // In place of automatic checkpoints.
     run_once(
         "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
-        "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432");
+        "PRAGMA journal_size_limit = 33554432");
+    open_log_and_watch();
+    ++shared_->connections;
+  }
+
+  ~SqliteConnection() override {
+    const std::scoped_lock lock(shared_->mutex);
+    if (!shared_->is_in_place()) {
+      save_stranded_log();
+      // The log that now has this name is not ours to copy and delete.
+      sqlite3_db_config(database_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+    }
+    statements_ = {};
+    database_.reset();
+    --shared_->connections;
   }
 
   Effect run(std::string_view text, std::span<const Value> values,
@@ -101,19 +180,17 @@ class SqliteConnection final : public Connection {
   }
 
   void begin(Access access) override {
-    // SQLite would go on writing to a deleted file, and all that it acknowledged would be lost.
-    sqlite3_file_control(database_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &file_has_moved_);
-    if (file_has_moved_ != 0) throw ServiceError("the file was moved or deleted");
     if (access != Access::read) set_durable(access == Access::durable_write);
     execute(access == Access::read ? "BEGIN" : "BEGIN IMMEDIATE");
+    const std::scoped_lock lock(shared_->mutex);
+    if (!shared_->is_in_place()) throw ServiceError(files_displaced);
   }
 
-  void commit() override { execute("COMMIT"); }
-
-  bool roll_back() noexcept override {
-    // This fails, harmlessly, after the errors upon which SQLite rolls back by itself.
-    sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
-    return file_has_moved_ == 0 && sqlite3_get_autocommit(database_.get()) != 0;
+  bool empty_log() override {
+    const int status = checkpoint(database_.get(), SQLITE_CHECKPOINT_TRUNCATE, empty_log_wait_ms);
+    if (status == SQLITE_INTERRUPT || (status & 0xff) == SQLITE_BUSY) return false;
+    check(status);
+    return true;
   }
 
   std::vector<std::string> tables() override {
@@ -124,7 +201,7 @@ class SqliteConnection final : public Connection {
   }
 
   void adopt() override {
-    if (sqlite3_db_readonly(database_.get(), "main") == 1) return;
+    if (is_read_only()) return;
     // When two programs make this switch at once, SQLite refuses one of them without waiting.
     int status = SQLITE_OK;
     for (int tries = 0; tries < 10; ++tries) {
@@ -134,6 +211,9 @@ class SqliteConnection final : public Connection {
       sqlite3_sleep(20);
     }
     check(status);
+    const std::scoped_lock lock(shared_->mutex);
+    open_log_and_watch();
+    if (must_write_) shared_->files->make_private();
   }
 
   void change_schema(const std::function<void()>& change) override {
@@ -144,6 +224,58 @@ class SqliteConnection final : public Connection {
 
  private:
   using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
+  static int note_log_size(void* self, sqlite3* /*database*/, const char* /*name*/, int pages) {
+    static_cast<SqliteConnection*>(self)->log_pages_ = pages;
+    return SQLITE_OK;
+  }
+
+  void commit_transaction() override {
+    log_pages_ = 0;
+    execute("COMMIT");
+    if (log_pages_ == 0) return;
+    if (const std::scoped_lock lock(shared_->mutex); !shared_->files->log_is_in_place()) {
+      shared_->is_in_place();
+      throw ServiceError(files_displaced);
+    }
+    if (log_pages_ < pages_before_checkpoint) {
+      next_checkpoint_ = 0;
+    } else if (log_pages_ >= next_checkpoint_) {
+      // The commit stands whatever comes of this.
+      const int status = checkpoint(database_.get(), SQLITE_CHECKPOINT_FULL, checkpoint_wait_ms);
+      next_checkpoint_ = status == SQLITE_OK ? 0 : log_pages_ + pages_between_tries;
+    }
+  }
+
+  bool roll_back_transaction() noexcept override {
+    // This fails, harmlessly, after the errors upon which SQLite rolls back by itself.
+    sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    const std::scoped_lock lock(shared_->mutex);
+    if (shared_->is_in_place()) return sqlite3_get_autocommit(database_.get()) != 0;
+    // Until the log is saved, closing the connections would lose it.
+    return !save_stranded_log();
+  }
+
+  /// False when it must be tried again. The caller holds the mutex.
+  bool save_stranded_log() noexcept {
+    using State = SqliteDatabase::Shared::State;
+    if (shared_->state == State::displaced &&
+        (!shared_->files->log_is_stranded() || is_read_only() ||
+         checkpoint(database_.get(), SQLITE_CHECKPOINT_TRUNCATE, empty_log_wait_ms) == SQLITE_OK)) {
+      shared_->state = State::given_up;
+    }
+    return shared_->state == State::given_up;
+  }
+
+  /// The caller holds the mutex.
+  void open_log_and_watch() {
+    run_once("PRAGMA schema_version");
+    shared_->files->watch();
+  }
+
+  [[nodiscard]] bool is_read_only() const {
+    return sqlite3_db_readonly(database_.get(), "main") == 1;
+  }
 
   void check(int status) const {
     if (status == SQLITE_OK) return;
@@ -174,16 +306,37 @@ class SqliteConnection final : public Connection {
     return {statement, sqlite3_finalize};
   }
 
+  std::shared_ptr<SqliteDatabase::Shared> shared_;
+  bool must_write_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, sqlite3_close};
   StatementCache<Statement> statements_;
   bool durable_ = false;
-  int file_has_moved_ = 0;
+  int log_pages_ = 0;  ///< After the last commit; 0 if that wrote nothing.
+  int next_checkpoint_ = 0;
 };
 
 }  // namespace
 
+SqliteDatabase::SqliteDatabase(const std::filesystem::path& file)
+    : shared_(std::make_shared<Shared>()) {
+  // An absolute path is never one of SQLite's special names, such as ":memory:".
+  shared_->file = std::filesystem::absolute(file);
+}
+
+std::unique_ptr<Connection> SqliteDatabase::connect(bool may_create) const {
+  const std::scoped_lock lock(shared_->mutex);
+  if (shared_->connections == 0) {
+    shared_->files.emplace(resolved_path(shared_->file));
+    shared_->state = Shared::State::in_place;
+    shared_->files->find_or_create(may_create);
+  }
+  // A new connection would share the old ones' index, which describes another log.
+  if (!shared_->is_in_place()) throw ServiceError(files_displaced);
+  return std::make_unique<SqliteConnection>(shared_, may_create);
+}
+
 std::unique_ptr<Connection> open_sqlite(const std::filesystem::path& file, bool may_create) {
-  return std::make_unique<SqliteConnection>(file, may_create);
+  return SqliteDatabase(file).connect(may_create);
 }
 
 }  // namespace hostfit::server::sql

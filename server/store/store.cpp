@@ -1,22 +1,34 @@
 #include "store/store.hpp"
 
+#include <algorithm>
+#include <random>
+
 #include "store/pool.hpp"
-#include "store/rows.hpp"
 #include "store/schema.hpp"
-#include "support/text.hpp"
 
 namespace hostfit::server {
 namespace {
 
-std::string hash_of_email(std::string_view email) {
-  return hash_of({"email", to_lower(trim(email))});
+/// More than any host takes.
+constexpr std::size_t filler_bytes = std::size_t{1} << 20U;
+
+/// Bytes that take their full room on a disk that compresses.
+std::string noise(std::size_t size) {
+  std::minstd_rand random(std::random_device{}());
+  std::string bytes(size, '\0');
+  std::ranges::generate(bytes, [&] { return static_cast<char>(random()); });
+  return bytes;
 }
 
-std::optional<std::string> registered_account(sql::Connection& database, std::string_view email) {
-  std::optional<std::string> account;
-  database.query("SELECT account FROM accounts WHERE email = ?", {hash_of_email(email)},
-                 [&](sql::Row& row) { account = row.text(); });
-  return account;
+/// A full disk can still be read, and may have room left for a small write.
+void write_and_take_back(sql::Pool& pool) {
+  const std::string filler = noise(filler_bytes);
+  pool.empty_log();
+  pool.write([&](sql::Connection& database) {
+    database.execute("INSERT INTO scratch (filler) VALUES (?)", {sql::Blob{filler}});
+  });
+  pool.write([](sql::Connection& database) { database.execute("DELETE FROM scratch"); });
+  pool.empty_log();
 }
 
 }  // namespace
@@ -34,40 +46,13 @@ const std::string& Store::name() const { return pool_->name(); }
 
 void Store::commit_together(const std::function<void()>& steps) { pool_->group(steps); }
 
-std::string Store::account_of_key(std::string_view key) { return hash_of({"account key", key}); }
-
-std::optional<std::string> Store::account_of_email(std::string_view email) const {
-  std::optional<std::string> account;
-  pool_->read([&](sql::Connection& database) { account = registered_account(database, email); });
-  return account;
-}
-
-bool Store::register_account(std::string_view email, std::string_view key) {
-  const std::string account = account_of_key(key);
-  bool is_ours = false;
-  pool_->write(
-      [&](sql::Connection& database) {
-        database.execute("{insert_new} INTO accounts (email, account) VALUES (?,?)",
-                         {hash_of_email(email), account});
-        is_ours = registered_account(database, email) == account;
-      },
-      sql::Access::durable_write);
-  return is_ours;
-}
-
-AccountMatch Store::match_account(std::string_view email, std::string_view key) const {
-  const std::optional<std::string> account = account_of_email(email);
-  if (!account) return AccountMatch::unknown;
-  return *account == account_of_key(key) ? AccountMatch::match : AccountMatch::wrong_key;
-}
-
-bool Store::is_registered(std::string_view key) const {
-  bool found = false;
-  pool_->read([&](sql::Connection& database) {
-    found = database.number("SELECT 1 FROM accounts WHERE account = ?", {account_of_key(key)})
-                .has_value();
-  });
-  return found;
+FleetState Store::checked_state() {
+  const FleetState fleet = state();
+  if (const std::uint64_t failures = pool_->failed_writes(); failures > failures_overcome_) {
+    write_and_take_back(*pool_);
+    failures_overcome_ = failures;
+  }
+  return fleet;
 }
 
 }  // namespace hostfit::server

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -116,11 +118,11 @@ struct HostPage {
 class Store {
  public:
   enum class Mode {
-    create,    ///< Sets the database up if need be.
+    create,    ///< Sets the database up if need be, and refuses a file that is read-only.
     existing,  ///< Refuses a database that was never set up.
   };
 
-  /// `location` is an SQLite file, or mariadb://USER:PASSWORD@HOST:PORT/DATABASE[?socket=PATH].
+  /// `location` is an SQLite file, or a URL that `parse_mariadb_url` takes.
   /// Upgrades an older schema. Throws `InputError` for a bad URL, a newer schema or a foreign file.
   Store(const std::string& location, Mode mode);
   Store(const Store&) = delete;
@@ -136,25 +138,27 @@ class Store {
   Visit check_in(const Caller& caller, const Host& host, std::span<const ReportedOutcome> outcomes,
                  const std::function<Decision(const Visit&)>& decide);
 
-  /// With SQLite, all that this thread writes during `steps` shares one commit, at their end.
-  /// If a write or the commit fails, so do all later writes, and this throws that first failure:
-  /// none of them may then be acknowledged. With MariaDB, each write commits as usual.
+  /// All that this thread writes during `steps` shares one commit, at their end. If a write or the
+  /// commit fails, so do all later writes, and this throws that first failure: none of them may
+  /// then be acknowledged. Unless it is a `ServiceError`, they may well succeed one by one.
   void commit_together(const std::function<void()>& steps);
 
   /// False when `email` is already registered with another key. Both are kept as hashes.
   bool register_account(std::string_view email, std::string_view key);
+  /// Records that `key` was given out for `email`, and leaves the address free for other keys.
+  void note_lookup(std::string_view email, std::string_view key);
   [[nodiscard]] AccountMatch match_account(std::string_view email, std::string_view key) const;
+  /// Whether the key was registered or given out.
   [[nodiscard]] bool is_registered(std::string_view key) const;
 
   /// One transaction. A few thousand hosts at a time are fastest.
   ImportCount import_hosts(std::span<const ImportedHost> hosts);
 
-  /// Costs the same whatever the size of the fleet, so it also serves as a health check.
+  /// Costs the same whatever the size of the fleet.
   [[nodiscard]] FleetState state() const;
-  /// Streams the hosts with ids from `first` to `last`, in order, as `encode_host` made them.
-  /// Blocks no writer. Threads may scan side by side.
-  void scan(HostId first, HostId last,
-            const std::function<void(HostId, std::string_view encoded)>& visit) const;
+  /// The same, as a check of health: after a write has failed, it throws `ServiceError` until the
+  /// database can take a large host again.
+  FleetState checked_state();
   /// Streams the hosts with ids from `first` to `last`, in order. It blocks no writer, and threads
   /// may scan side by side.
   void scan_hosts(HostId first, HostId last,
@@ -179,14 +183,24 @@ class Store {
   /// there is no such account. `account` is a `HostRecord::account`.
   std::optional<std::int64_t> delete_account(std::string_view account);
   [[nodiscard]] static std::string account_of_key(std::string_view key);
-  [[nodiscard]] std::optional<std::string> account_of_email(std::string_view email) const;
+  [[nodiscard]] std::vector<std::string> accounts_of_email(std::string_view email) const;
   std::int64_t delete_imported_hosts();
   /// Deletes the hosts last heard from before `cutoff`, a few at a time, and returns their number.
   /// Imported hosts never call, and so never expire.
   std::int64_t expire_hosts(UnixTime cutoff);
+  /// Removes the text that deleted and changed hosts left behind. Each deletion ends with this.
+  void sweep();
+
+  /// Records that a server is there to hear from hosts in this hour.
+  void note_listening(UnixTime now);
+  /// The time since which servers have listened for `span` in all, if they have yet.
+  [[nodiscard]] std::optional<UnixTime> listened_since(std::chrono::hours span, UnixTime now) const;
 
  private:
+  std::int64_t swept(std::int64_t deleted);
+
   std::unique_ptr<sql::Pool> pool_;
+  std::atomic<std::uint64_t> failures_overcome_ = 0;
 };
 
 }  // namespace hostfit::server

@@ -40,6 +40,21 @@ http::Response account_out(std::string_view key) {
   return response;
 }
 
+http::Response look_up_account(const Call& call, std::string_view email, std::string_view key) {
+  const AccountMatch match = call.store.match_account(email, key);
+  if (match == AccountMatch::wrong_key) {
+    return account_error(AccountError::bad_password, "The password is wrong");
+  }
+  if (match == AccountMatch::unknown) {
+    if (call.policy.registered_only) {
+      return account_error(AccountError::not_found, "No account has this email address");
+    }
+    // Any key is welcome. The password may be mistyped, so the address stays free for others.
+    call.store.note_lookup(email, key);
+  }
+  return account_out(key);
+}
+
 enum class Wish { look_up, create };
 
 /// The store has only hashes, so the key is worked out afresh from the credentials each time.
@@ -58,15 +73,9 @@ http::Response answer_account(const Call& call, Wish wish) {
 
   const std::string credentials = fmt::format("{}:{}{}", email.size(), email, password);
   const std::string key = hmac_sha256_hex(secret, credentials).substr(0, 32);
-  if (wish == Wish::look_up && call.policy.registered_only &&
-      call.store.match_account(email, key) == AccountMatch::unknown) {
-    return account_error(AccountError::not_found, "No account has this email address");
-  }
-  // Where any key is welcome, a first look-up makes the account.
+  if (wish == Wish::look_up) return look_up_account(call, email, key);
   if (call.store.register_account(email, key)) return account_out(key);
-  return wish == Wish::look_up
-             ? account_error(AccountError::bad_password, "The password is wrong")
-             : account_error(AccountError::email_in_use, "The email address is already in use");
+  return account_error(AccountError::email_in_use, "The email address is already in use");
 }
 
 }  // namespace

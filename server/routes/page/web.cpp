@@ -65,7 +65,7 @@ http::Response dispatch(const Route& route, const web::Call& call, std::string_v
   if (token.empty()) {
     return http::error_response(403,
                                 "the fleet's pages are closed, since there is no keys/admin_token: "
-                                "run `hostfit-server init PROJECT`, then restart the server");
+                                "run `hostfit-server init PROJECT`");
   }
   if (!bears_token(call.request, token)) {
     return with_header(http::error_response(401, "this route needs the admin token"),
@@ -76,16 +76,14 @@ http::Response dispatch(const Route& route, const web::Call& call, std::string_v
 
 }  // namespace
 
-Web::Web(Store& store, std::string admin_token)
-    : store_(store),
-      admin_token_(std::move(admin_token)),
-      desk_(std::make_unique<web::SurveyDesk>()) {}
+Web::Web(Store& store) : store_(store), desk_(std::make_unique<web::SurveyDesk>()) {}
 
 Web::~Web() = default;
 
 std::optional<http::Response> Web::handle(const http::Request& request,
                                           const std::shared_ptr<const Project>& project,
-                                          std::string_view scheduler_url) {
+                                          std::string_view scheduler_url,
+                                          std::string_view admin_token) {
   const bool is_get = request.method == "GET";
   if (request.path == "/") {
     return is_get ? web::master_page(project->name, scheduler_url) : wrong_method("GET");
@@ -93,8 +91,8 @@ std::optional<http::Response> Web::handle(const http::Request& request,
   const auto* route = std::ranges::find(routes, request.path, &Route::path);
   if (route == routes.end()) return is_get ? web::asset(request) : std::nullopt;
 
-  const web::Call call{request, project, store_, *desk_, !admin_token_.empty()};
-  return with_header(dispatch(*route, call, admin_token_), "Cache-Control", "no-store");
+  const web::Call call{request, project, store_, *desk_, !admin_token.empty()};
+  return with_header(dispatch(*route, call, admin_token), "Cache-Control", "no-store");
 }
 
 }  // namespace hostfit::server

@@ -20,21 +20,22 @@ class SurveyDesk;
 /// may call it at once.
 class Web {
  public:
-  /// With an empty `admin_token` the fleet's pages stay closed. `store` must outlive the object.
-  Web(Store& store, std::string admin_token);
+  /// `store` must outlive the object.
+  explicit Web(Store& store);
   Web(const Web&) = delete;
   Web& operator=(const Web&) = delete;
   ~Web();
 
   /// Nothing when the path is not one of the page's. `scheduler_url` is absolute: the page is
-  /// also BOINC's master page. Throws `InputError` and `ServiceError`.
+  /// also BOINC's master page. With an empty `admin_token` the fleet's pages stay closed.
+  /// Throws `InputError` and `ServiceError`.
   std::optional<http::Response> handle(const http::Request& request,
                                        const std::shared_ptr<const Project>& project,
-                                       std::string_view scheduler_url);
+                                       std::string_view scheduler_url,
+                                       std::string_view admin_token);
 
  private:
   Store& store_;
-  std::string admin_token_;
   std::unique_ptr<web::SurveyDesk> desk_;
 };
 

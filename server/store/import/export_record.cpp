@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "formats/boinc_values.hpp"
-#include "hostfit/common/host_io.hpp"
+#include "formats/host_limits.hpp"
 #include "protocol/crypto.hpp"
 #include "store/import/export_summary.hpp"
 #include "support/text.hpp"
@@ -89,11 +89,8 @@ ImportedHost read_export_record(std::string_view text) {
   for (const xml::Block& block : xml::children_of(document, root)) {
     if (!block.closed) document.fail(block.whole, fmt::format("<{}> is never closed", block.name));
     read_element({document, block}, host, marks);
-    if (host.gpus.size() > max_host_devices) {
-      document.fail(block.whole,
-                    fmt::format("has more GPUs than the limit of {}", max_host_devices));
-    }
   }
+  hold_to_limits(host, text);
   if (!marks.id && host == Host{.source = Source::statistics_export}) {
     document.fail(root.whole, "<host> has no <id> and describes no machine");
   }

@@ -29,18 +29,24 @@ bool InputFile::read_more(std::string& text) {
   text.resize(before + piece_bytes);
   const int count = gzread(file_.get(), &text[before], piece_bytes);
   text.resize(before + std::max(count, 0));
-  if (count > 0) return true;
 
   int status = Z_OK;
-  gzerror(file_.get(), &status);
+  if (count <= 0) gzerror(file_.get(), &status);
   if (status == Z_ERRNO) {
     fault_ = "cannot read: " + last_system_error();
   } else if (status == Z_BUF_ERROR) {
     fault_ = "is cut short: the gzip data ends too soon";
   } else if (status != Z_OK) {
     fault_ = "is damaged: the gzip data is corrupt";
+  } else {
+    try {
+      decoder_.decode(text, before);
+    } catch (const InputError& error) {
+      text.resize(before);
+      fault_ = error.what();
+    }
   }
-  return false;
+  return count > 0 && fault_.empty();
 }
 
 std::uintmax_t InputFile::position() const { return std::max<z_off_t>(gzoffset(file_.get()), 0); }

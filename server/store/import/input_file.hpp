@@ -4,6 +4,8 @@
 #include <memory>
 #include <string>
 
+#include "support/encoding.hpp"
+
 struct gzFile_s;  // NOLINT(readability-identifier-naming)
 
 namespace hostfit::server {
@@ -14,7 +16,7 @@ class InputFile {
   /// Throws `InputError` when it cannot be opened.
   explicit InputFile(const std::string& path);
 
-  /// Appends the next piece. False at the end, or at a fault.
+  /// Appends the next piece, as UTF-8. False at the end, or at a fault.
   bool read_more(std::string& text);
   /// Why reading ended early; empty when it did not.
   [[nodiscard]] const std::string& fault() const { return fault_; }
@@ -23,6 +25,7 @@ class InputFile {
 
  private:
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  StreamDecoder decoder_;
   std::string fault_;
 };
 

@@ -62,7 +62,7 @@ class WebRoutes : public testing::Test {
   }
 
   http::Response send(const http::Request& request) {
-    return web.handle(request, project, scheduler).value();
+    return web.handle(request, project, scheduler, token).value();
   }
 
   /// Calls a route as the admin: with POST when there is a body.
@@ -82,7 +82,7 @@ class WebRoutes : public testing::Test {
   test::TempDir folder;
   std::shared_ptr<const Project> project;
   Store store{folder / "fleet.db", Store::Mode::create};
-  Web web{store, token};
+  Web web{store};
 };
 
 const std::vector<http::Request> admin_requests{
@@ -104,7 +104,7 @@ TEST_F(WebRoutes, MarkupInTheProjectsNameOrAddressStaysText) {
   Project renamed = *project;
   renamed.name = "<script>alert(1)</script>";
   const http::Response page =
-      web.handle({"GET", "/"}, std::make_shared<const Project>(renamed), "http://a/\"--><b>")
+      web.handle({"GET", "/"}, std::make_shared<const Project>(renamed), "http://a/\"--><b>", token)
           .value();
 
   EXPECT_THAT(page.body, HasSubstr("&lt;script&gt;alert(1)"));
@@ -118,7 +118,7 @@ TEST_F(WebRoutes, EveryFileOfThePageIsServedAsWrittenAndNotSentTwice) {
     if (file.name == "index.html") continue;
     const std::string path = "/page/" + std::string(file.name);
     const http::Response first = send({"GET", path});
-    EXPECT_EQ(first.body, test::contents_of(test::source_path("server/web" + path)));
+    EXPECT_EQ(first.body, test::contents_of(test::source_path("server/routes/page/assets" + path)));
 
     const http::Response again = send(
         {.method = "GET", .path = path, .headers = {{"If-None-Match", header_of(first, "ETag")}}});
@@ -130,7 +130,7 @@ TEST_F(WebRoutes, EveryFileOfThePageIsServedAsWrittenAndNotSentTwice) {
 TEST_F(WebRoutes, OtherPathsAreLeftToTheServer) {
   for (const char* path :
        {"/cgi", "/page/", "/page/index.html", "/page/../web.cpp", "/api/page/"}) {
-    EXPECT_FALSE(web.handle({"GET", path}, project, scheduler)) << path;
+    EXPECT_FALSE(web.handle({"GET", path}, project, scheduler, token)) << path;
   }
 }
 
@@ -162,10 +162,9 @@ TEST_F(WebRoutes, FleetDataIsKeptOutOfCaches) {
 }
 
 TEST_F(WebRoutes, WithoutATokenTheFleetIsClosedAndSaysHowToMakeOne) {
-  Web closed(store, "");
   for (http::Request request : admin_requests) {
     request.headers = {{"Authorization", "Bearer "}};
-    const http::Response response = closed.handle(request, project, scheduler).value();
+    const http::Response response = web.handle(request, project, scheduler, "").value();
     EXPECT_EQ(response.status, 403);
     EXPECT_THAT(response.body, HasSubstr("hostfit-server init"));
   }

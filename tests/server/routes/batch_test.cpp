@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "routes/service.hpp"
-#include "server/routes/fixtures.hpp"
+#include "server/routes/batch.hpp"
 #include "server/store/store_fixture.hpp"
 
 // Requests that wait for the hosts' thread are answered together, and share one commit.
@@ -22,23 +21,8 @@ class Batch : public testing::Test {
     return project.path();
   }
 
-  static http::Request call_of(const std::string& account) {
-    return {.method = "POST",
-            .path = "/cgi",
-            .body = replaced(recorded_request("success/1-request.xml"), "<authenticator>",
-                             "<authenticator>" + account)};
-  }
-
   std::vector<std::string> answer(const std::vector<http::Request>& requests) {
-    std::vector<http::Response> responses(requests.size());
-    std::vector<http::Exchange> exchanges;
-    for (std::size_t at = 0; at < requests.size(); ++at) {
-      exchanges.push_back({requests[at], responses[at]});
-    }
-    service.answer(exchanges);
-    std::vector<std::string> bodies;
-    for (const http::Response& response : responses) bodies.push_back(response.body);
-    return bodies;
+    return answer_together(service, requests);
   }
 
   const TestProject folder;

@@ -4,6 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <ctime>
+
 #include "store/mariadb.hpp"
 
 namespace hostfit::test {
@@ -75,6 +77,12 @@ void MariadbServer::start(const std::vector<std::string>& options) {
   if (!eventually(answers)) throw std::runtime_error("mariadbd is silent:\n" + process_->err());
 }
 
+void MariadbServer::restart(const std::vector<std::string>& options) {
+  if (process_) process_->stop();
+  process_.reset();
+  start(options);
+}
+
 void MariadbServer::restart_without_room() {
   if (process_) process_->stop();
   process_.reset();
@@ -86,6 +94,15 @@ void MariadbServer::freeze() {
   kill(process_->id(), SIGSTOP);
   siginfo_t ignored{};
   waitid(P_PID, process_->id(), &ignored, WSTOPPED);
+}
+
+double MariadbServer::cpu_seconds() const {
+  clockid_t clock{};
+  timespec used{};
+  if (clock_getcpuclockid(process_->id(), &clock) != 0 || clock_gettime(clock, &used) != 0) {
+    throw std::runtime_error("the CPU time of mariadbd cannot be read");
+  }
+  return static_cast<double>(used.tv_sec) + (static_cast<double>(used.tv_nsec) / 1e9);
 }
 
 void MariadbServer::thaw() { kill(process_->id(), SIGCONT); }

@@ -24,11 +24,15 @@ class MariadbServer {
   void stop();
   /// Returns once the server answers.
   void start(const std::vector<std::string>& options = {});
+  /// Stops it in good order, and starts it with these options until the next start.
+  void restart(const std::vector<std::string>& options = {});
   /// Restarts it with its data file held at the present size, until the next start.
   void restart_without_room();
   /// While frozen, it takes connections and answers nothing.
   void freeze();
   void thaw();
+  /// Since it last started.
+  [[nodiscard]] double cpu_seconds() const;
 
  private:
   MariadbServer();

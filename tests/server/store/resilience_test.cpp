@@ -2,6 +2,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <thread>
 
 #include "harness/paths.hpp"
@@ -30,7 +32,7 @@ void with_connection(const std::string& location, const sql::Pool::Work& work) {
 /// Adds large hosts until the store fails, and returns how many it took.
 int fill(Store& store) {
   Host host = host_with("Large");
-  host.cpu.features = std::string(200'000, 'x');
+  host.cpu.features = std::string(60'000, 'x');
   for (int taken = 0; taken < 1000; ++taken) {
     try {
       check_in(store, {.account_key = "ann"}, {}, {}, host);
@@ -87,13 +89,17 @@ TEST_P(Resilience, AFullDiskLosesNothingAndIsRecoveredFrom) {
     const FileSizeLimit limit(1'000'000);
     taken = fill(store);
     EXPECT_EQ(store.state().hosts, taken + 1);
+    EXPECT_THROW(store.checked_state(), ServiceError);
+    EXPECT_THROW(store.checked_state(), ServiceError);
   } else {
     MariadbServer::shared().restart_without_room();
     taken = fill(store);
+    EXPECT_THROW(store.checked_state(), ServiceError);
     MariadbServer::shared().stop();
     MariadbServer::shared().start();
   }
 
+  EXPECT_EQ(store.checked_state().hosts, taken + 1);
   EXPECT_TRUE(check_in(store, {.account_key = "later"}).is_new);
   EXPECT_EQ(store.state().hosts, taken + 2);
   EXPECT_EQ(store.search({"large"}).total, taken);
@@ -150,6 +156,7 @@ TEST_P(Resilience, ADatabaseOfVersion1AlwaysOpensWhole) {
   const HostRecord record = store.find_host(1).value();
   EXPECT_TRUE(record.host == host_with("Ryzen 5", "GeForce RTX 3060"));
   EXPECT_EQ(record.terms, ClientTerms{});
+  EXPECT_LE(store.listened_since({}, current_time()).value(), current_time());
   EXPECT_EQ(record.network, "192.0.2.0/24");
   EXPECT_THAT(record.selections, ElementsAre(SelectionRecord{trial_named("").version, "nvidia"}));
   EXPECT_EQ(record.trials.at(0).outcome, (TrialOutcome{TrialState::succeeded, 0, Flops{2.5e9}}));
@@ -251,6 +258,63 @@ TEST(Mariadb, AServerThatHangsIsGivenUpOn) {
   }));
 }
 
+TEST(Mariadb, TheServersOwnDefaultsChangeNothing) {
+  constexpr std::int64_t rounds = 15;
+  MariadbServer::shared().restart({"--autocommit=0", "--completion-type=RELEASE", "--log-bin",
+                                   "--binlog-format=STATEMENT", "--max-join-size=1",
+                                   "--transaction-isolation=SERIALIZABLE"});
+  const std::string url = MariadbServer::shared().new_database();
+  std::atomic<std::size_t> recorded = 0;
+  const auto serve = [&] {
+    Store store(url, create);
+    for (int n = 0; n < rounds; ++n) {
+      const std::string key = std::to_string(n);
+      const Caller caller{.account_key = key, .key_names_host = true};
+      EXPECT_TRUE(store.register_account(key, key));
+      store.check_in(caller, host_with(key), {}, [](const Visit& visit) {
+        return visit.is_new ? Decision{{}, {trial_named("t")}} : Decision{};
+      });
+      recorded += check_in(store, caller, {}, {{"t", {TrialState::failed}}}).recorded.size();
+    }
+  };
+  {
+    const std::array servers{std::jthread(serve), std::jthread(serve), std::jthread(serve)};
+  }
+
+  Store store(url, existing);
+  EXPECT_EQ(recorded, rounds);
+  EXPECT_EQ(store.import_hosts(std::vector<ImportedHost>{{"a", host_with("Xeon")}}).added, 1);
+  EXPECT_TRUE(store.delete_host(store.search({"xeon"}).hosts.at(0).id));
+  EXPECT_EQ(store.state().hosts, rounds);
+  MariadbServer::shared().restart();
+}
+
+TEST(Mariadb, ABatchCostsTwoRoundTripsForEachHostAndOneForAll) {
+  const std::string url = MariadbServer::shared().new_database();
+  Store store(url, create);
+  const auto batch = [&](const std::string& name) {
+    store.commit_together([&] {
+      for (const char* key : {"a", "b", "c", "d"}) {
+        check_in(store, {.account_key = name + key}, {{}, {trial_named("s"), trial_named("t")}});
+      }
+    });
+  };
+  batch("first");
+  with_connection(url, [&](sql::Connection& database) {
+    const auto count = [&](std::string_view name) {
+      return database
+          .number(fmt::format("SELECT CAST(variable_value AS INTEGER) FROM "
+                              "information_schema.global_status WHERE variable_name = '{}'",
+                              name))
+          .value();
+    };
+    const std::int64_t before = count("Questions");
+    batch("second");
+    // The last trip carries labels, reports, trials, the counters and the commit. One is our own.
+    EXPECT_EQ(count("Questions") - before, (4 * 2) + 5 + 1);
+  });
+}
+
 TEST(Mariadb, AWrongPasswordIsNotRepeated) {
   const std::string url =
       replaced(MariadbServer::shared().new_database(), MariadbServer::password, "hunter2");
@@ -270,12 +334,30 @@ TEST(MariadbUrl, TakesEveryPartWithOrWithoutEscapes) {
   EXPECT_EQ(to_string(parse_mariadb_url("mariadb://u:p@[::1]:7/db")), "mariadb://u@[::1]:7/db");
 }
 
+TEST(MariadbUrl, WhatLeavesTheMachineIsEncryptedAndVerifiedUnlessTheUrlSaysOtherwise) {
+  using enum sql::Encryption;
+  for (const auto& [place, expected] : std::vector<std::pair<std::string, sql::Encryption>>{
+           {"db.example.org/db", verified},
+           {"192.0.2.1/db?socket=/run/s", verified},
+           {"127.example.org/db", verified},
+           {"[2001:db8::1]/db", verified},
+           {"db.example.org/db?TLS=Off", none},
+           {"localhost:3306/db", if_offered},
+           {"127.0.0.2/db", if_offered},
+           {"[::1]/db", if_offered},
+           {"localhost/db", none},
+           {"localhost:1/db?socket=/run/s&tls-ca=/ca.pem", verified}}) {
+    EXPECT_EQ(encryption_of(sql::parse_mariadb_url("mariadb://u@" + place)), expected) << place;
+  }
+}
+
 TEST(MariadbUrl, ABadOneIsRefusedWithoutItsPassword) {
   for (const char* url :
        {"postgres://u:hunter2@localhost/db", "mariadb:/u:hunter2@localhost/db",
         "mariadb://u:hunter2/db", "mariadb://u:hunter2@localhost",
         "mariadb://u:hunter2%@localhost/db", "mariadb://u:hunter2@localhost:65536/db",
-        "mariadb://u@localhost/db?password=hunter2"}) {
+        "mariadb://u@localhost/db?password=hunter2", "mariadb://u:hunter2@localhost/db?tls=maybe",
+        "mariadb://u:hunter2@localhost/db?tls=off&tls-ca=ca.pem"}) {
     EXPECT_THAT([&] { Store(url, create); }, ThrowsMessage<InputError>(Not(HasSubstr("hunter2"))));
   }
 }

@@ -251,6 +251,55 @@ TEST_P(StoreTest, AnEmailAddressIsRegisteredOnce) {
   EXPECT_FALSE(store.is_registered("other"));
 }
 
+TEST_P(StoreTest, AKeyThatWasOnlyLookedUpLeavesItsAddressFree) {
+  store.note_lookup("ann@example.org", "typo");
+  EXPECT_EQ(store.match_account("ann@example.org", "right"), AccountMatch::unknown);
+  EXPECT_TRUE(store.register_account("ann@example.org", "right"));
+
+  EXPECT_EQ(store.match_account("ann@example.org", "typo"), AccountMatch::match);
+  EXPECT_EQ(store.match_account("ann@example.org", "third"), AccountMatch::wrong_key);
+  EXPECT_TRUE(store.is_registered("typo"));
+  EXPECT_EQ(store.accounts_of_email("ann@example.org").size(), 2U);
+  EXPECT_EQ(store.delete_account(Store::account_of_key("typo")), 0);
+  EXPECT_FALSE(store.is_registered("typo"));
+}
+
+TEST_P(StoreTest, OnlyHoursInWhichAServerListenedCount) {
+  const UnixTime start = std::chrono::floor<std::chrono::hours>(noon);
+  for (const auto hour : {0h, 1h, 2h, 5000h, 5000h, 5001h, 9000h})
+    store.note_listening(noon + hour);
+
+  EXPECT_EQ(store.listened_since(1h, noon + 5001h), start + 5000h);
+  EXPECT_EQ(store.listened_since(3h, noon + 5001h), start + 1h);
+  EXPECT_EQ(store.listened_since(5h, noon + 5001h), std::nullopt);
+}
+
+TEST_P(StoreTest, RequestsThatShareACommitSeeEachOtherAndAreAllCounted) {
+  const Caller ann{.account_key = "ann", .key_names_host = true};
+  HostId id = 0;
+  store.commit_together([&] {
+    check_in(store, ann, {{}, {trial_named("t")}});
+    check_in(store, {.account_key = "bob"}, {{}, {trial_named("?'; DROP TABLE hosts")}});
+    id = check_in(store, ann, {}, {{"t", crash}}, host_with("Renamed")).host_id;
+    EXPECT_THAT(check_in(store, ann, {}, {{"t", success}}, host_with("Last")).recorded, IsEmpty());
+  });
+
+  EXPECT_EQ(store.state().hosts, 2);
+  EXPECT_EQ(store.find_host(id)->trials.at(0).outcome, crash);
+  EXPECT_EQ(store.find_host(id + 1)->trials.at(0).name, "?'; DROP TABLE hosts");
+  EXPECT_THAT(found({"last"}), ElementsAre(id));
+}
+
+TEST_P(StoreTest, TheLabelsOfARenamedHostAreSwept) {
+  const Caller caller{.account_key = "key", .key_names_host = true};
+  check_in(store, caller, {}, {}, host_with("former"));
+  const HostId id = check_in(store, caller, {}, {}, host_with("present")).host_id;
+  store.sweep();
+
+  EXPECT_THAT(all_stored_bytes(), Not(HasSubstr("former")));
+  EXPECT_THAT(found({"present linux"}), ElementsAre(id));
+}
+
 TEST_P(StoreTest, TheRevisionGrowsWhenTheFleetChangesAndOnlyThen) {
   const Caller caller{.account_key = "key", .key_names_host = true};
   std::int64_t last = 0;
@@ -370,7 +419,7 @@ TEST_P(StoreTest, DeletingAnAccountTakesItsRegistrationAndHosts) {
   add(host_with("B"));
   const HostId bobs = add(host_with("C"), "bob");
 
-  EXPECT_EQ(store.delete_account(store.account_of_email("ann@example.org").value()), 2);
+  EXPECT_EQ(store.delete_account(store.accounts_of_email("ann@example.org").at(0)), 2);
   EXPECT_EQ(store.delete_account(Store::account_of_key("ann")), std::nullopt);
   EXPECT_FALSE(store.is_registered("ann"));
   EXPECT_THAT(found({}), ElementsAre(bobs));
