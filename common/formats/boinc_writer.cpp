@@ -6,6 +6,7 @@
 #include "formats/boinc_view.hpp"
 #include "formats/host_json.hpp"
 #include "hostfit/common/host_io.hpp"
+#include "model/resources.hpp"
 
 namespace hostfit {
 namespace boinc {
@@ -151,7 +152,7 @@ std::string whole_request(const SchedulerRequest& request, const Json& extra_fac
   write_tags(out, request.host.client);
   write(out, "dont_send_work", request.dont_send_work);
   out.real("work_req_seconds", request.work_req_seconds);
-  write_work(out, request, "cpu", "cpu_req_secs", "cpu_req_instances");
+  write_work(out, request, cpu_resource, "cpu_req_secs", "cpu_req_instances");
   write_platforms(out, request.host.platforms);
   if (!request.code_sign_key.empty())
     out.text("code_sign_key", '\n' + request.code_sign_key + '\n');

@@ -4,6 +4,8 @@
 #include <array>
 #include <optional>
 
+#include "hardware/amd.hpp"
+#include "hardware/peak_flops.hpp"
 #include "support/text.hpp"
 
 namespace hostfit {
@@ -56,17 +58,19 @@ std::vector<std::string> telling_words(const ListedDevice& listed) {
   return words;
 }
 
-/// Two drivers' words for what looks like one model. AMD's driver may count pairs of units.
+bool of_unlike_generations(const ListedDevice& a, const ListedDevice& b) {
+  const std::optional<GfxTarget> first = gfx_target_in(a.device.name);
+  const std::optional<GfxTarget> second = gfx_target_in(b.device.name);
+  return first && second && first->generation() != second->generation();
+}
+
+/// Two drivers' words for what looks like one model.
 bool like_model(const ListedDevice& a, const ListedDevice& b) {
-  const std::uint64_t first = a.device.compute_units.value_or(0);
-  const std::uint64_t second = b.device.compute_units.value_or(0);
   if (a.device.platform_name == b.device.platform_name) return false;
   if (telling_words(a) == telling_words(b)) return true;
-  if (names_only_the_chip(a) != names_only_the_chip(b)) {
-    return first == second || (names_only_the_chip(a) ? 2 * first == second : first == 2 * second);
-  }
-  return first == second &&
-         (model_of(a).starts_with(model_of(b)) || model_of(b).starts_with(model_of(a)));
+  if (compute_units_of(a.device) != compute_units_of(b.device)) return false;
+  if (names_only_the_chip(a) != names_only_the_chip(b)) return !of_unlike_generations(a, b);
+  return model_of(a).starts_with(model_of(b)) || model_of(b).starts_with(model_of(a));
 }
 
 /// Microsoft's layer over Direct3D gives no address, and has its own words for a model. It offers

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <tuple>
 
 #include "hardware/gpu_identity.hpp"
@@ -17,8 +18,8 @@ constexpr auto software_renderers = std::to_array<std::string_view>(
     {"llvmpipe", "softpipe", "lavapipe", "swiftshader", "swrast", "basic render", "software ra"});
 constexpr auto emulators = std::to_array<std::string_view>({"emulat", "simulat", "oclgrind"});
 
-bool mentions(std::string_view text, std::span<const std::string_view> signs) {
-  return std::ranges::any_of(signs, [&](auto sign) { return contains_any_case(text, sign); });
+bool mentions(std::string_view lower_case, std::span<const std::string_view> signs) {
+  return std::ranges::any_of(signs, [&](auto sign) { return contains(lower_case, sign); });
 }
 
 /// Zero is how drivers say that they do not know, which deserves no remark.
@@ -77,8 +78,13 @@ bool goes_before(const OpenclDevice& a, const OpenclDevice& b) {
   };
   if (works_natively(a) != works_natively(b)) return works_natively(a);
   if (is_better(a, b) || is_better(b, a)) return is_better(a, b);
-  return std::tuple(!a.hidden, usable_opencl_version(a)) >
-         std::tuple(!b.hidden, usable_opencl_version(b));
+  const auto merits = [](const OpenclDevice& route) {
+    const Driver driver = driver_of(route);
+    const bool is_portable = driver == Driver::mesa || driver == Driver::pocl;
+    return std::tuple(!route.hidden, !has_placeholder_clock(route), usable_opencl_version(route),
+                      !is_portable);
+  };
+  return merits(a) > merits(b);
 }
 
 /// Near speeds tie, so the order is no strict one, and cannot be handed to a library sort.
@@ -118,9 +124,19 @@ void add_cpus(Host& host, std::vector<ListedDevice> cpus, std::vector<LeftOutDev
   put_best_first(host.opencl_cpu_prop);
 }
 
+const std::string& product_name(const ListedDevice& listed) {
+  return listed.board_name.empty() ? listed.device.name : listed.board_name;
+}
+
+/// Whether the card has its name from drivers that say less of it than this one.
+bool names_it_better(const ListedDevice& listed, const Gpu& gpu) {
+  return gpu.vendor != Vendor::other && !gpu.cuda && !has_placeholder_clock(listed.device) &&
+         std::ranges::all_of(gpu.opencl, has_placeholder_clock);
+}
+
 Gpu new_gpu(const ListedDevice& listed) {
   Gpu gpu{.vendor = listed.kind == DeviceKind::gpu ? vendor_of(listed.device) : Vendor::other,
-          .name = listed.board_name.empty() ? listed.device.name : listed.board_name};
+          .name = product_name(listed)};
   if (gpu.vendor == Vendor::other) gpu.type = gpu.name;
   return gpu;
 }
@@ -131,6 +147,7 @@ void add_gpus(Host& host, std::vector<ListedDevice> gpus, std::vector<LeftOutDev
     ListedDevice& listed = gpus[at];
     if (cards[at] == host.gpus.size()) host.gpus.push_back(new_gpu(listed));
     Gpu& gpu = host.gpus[cards[at]];
+    if (names_it_better(listed, gpu)) gpu.name = product_name(listed);
     if (gpu.uuid.empty()) gpu.uuid = listed.device.uuid;
     if (!gpu.pci_address) gpu.pci_address = listed.device.pci_address;
     if (!gpu.available_memory) gpu.available_memory = listed.free_memory;
@@ -145,17 +162,22 @@ void add_gpus(Host& host, std::vector<ListedDevice> gpus, std::vector<LeftOutDev
 
 }  // namespace
 
+std::optional<Omission> omission_by_name(const OpenclDevice& device) {
+  const std::string name = to_lower(device.name);
+  if (mentions(name, software_renderers)) return Omission::software_renderer;
+  if (mentions(name, emulators) || mentions(to_lower(device.platform_name), emulators)) {
+    return Omission::emulator;
+  }
+  return std::nullopt;
+}
+
 std::optional<Omission> omission_of(const ListedDevice& listed) {
   const OpenclDevice& device = listed.device;
   // Microsoft's layer over Direct3D calls its software rasteriser a GPU in some releases, and the
   // CPU in others.
   if (listed.kind == DeviceKind::cpu && driver_of(device) != Driver::microsoft) return std::nullopt;
   if (listed.kind == DeviceKind::custom) return Omission::cannot_run_kernels;
-  if (mentions(device.name, software_renderers)) return Omission::software_renderer;
-  if (mentions(device.name, emulators) || mentions(device.platform_name, emulators)) {
-    return Omission::emulator;
-  }
-  return std::nullopt;
+  return omission_by_name(device);
 }
 
 std::vector<LeftOutDevice> add_opencl_devices(Host& host, std::vector<ListedDevice> devices) {

@@ -36,6 +36,9 @@ struct LeftOutDevice {
 /// Why a device gets no work, whatever else the machine has.
 std::optional<Omission> omission_of(const ListedDevice& listed);
 
+/// The same for a device that claims to be a GPU, from its names alone.
+std::optional<Omission> omission_by_name(const OpenclDevice& device);
+
 /// Fills `host.opencl_cpu_prop` and `host.gpus` from all platforms' devices. A card that several
 /// drivers offer, or that `host.gpus` already holds, becomes one GPU with its best driver first.
 /// Peaks are worked out, and impossible figures dropped with a line in `host.remarks`.

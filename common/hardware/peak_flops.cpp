@@ -3,74 +3,52 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <string>
 #include <string_view>
 
+#include "hardware/amd.hpp"
+#include "hardware/nvidia.hpp"
 #include "support/text.hpp"
 
 // A lane completes one multiply-add in each cycle.
 namespace hostfit {
 namespace {
 
-struct NvidiaGeneration {
-  Version first_capability;
-  unsigned lanes;
-};
-
-// Newest first, so that a card newer than the table counts as its latest row.
-constexpr auto nvidia_generations = std::to_array<NvidiaGeneration>({
-    {Version::of(8, 6), 128},  // GeForce Ampere, Ada, Hopper, Blackwell
-    {Version::of(7, 0), 64},   // Volta, Turing, A100
-    {Version::of(6, 1), 128},  // GeForce Pascal
-    {Version::of(6, 0), 64},   // P100
-    {Version::of(5, 0), 128},  // Maxwell
-    {Version::of(3, 0), 192},  // Kepler
-    {Version::of(2, 1), 48},   // Fermi
-    {Version::of(2, 0), 32},
-    {Version::of(1, 0), 8},  // Tesla
-});
-
-/// Devices whose name holds one of the `signs`, which '|' separates.
+/// Devices whose name holds one of the `signs`, which are in lower case and separated by '|'.
 struct Family {
   std::string_view signs;
   unsigned lanes;
-  bool paired = false;  ///< AMD's own driver counts two units of this family as one.
 };
 
-// For drivers that give no compute capability: Apple's, Mesa and Microsoft's.
+// For the cards that `nvidia::capability_of_name` does not know, under drivers that give no
+// compute capability: Apple's, Mesa and Microsoft's.
 constexpr auto nvidia_families = std::to_array<Family>({
-    {"Quadro RTX|TITAN RTX|RTX 206|RTX 207|RTX 208|GTX 16|V100|P100|Tesla T4|A100-|A100 ", 64},
-    {"RTX |GTX 10|GTX 750|GTX 95|GTX 96|GTX 97|GTX 980|H100|H200|B200", 128},
-    {"GT 650M|GT 750M|GT 755M|GTX 680|GTX 77|GTX 78", 192},
-    {"GT 120|GT 130|GT 330M|9400M|9600M|8800", 8},
+    {"quadro rtx|titan rtx|rtx 206|rtx 207|rtx 208|gtx 16|v100|p100|tesla t4|a100-|a100 ", 64},
+    {"rtx |h100|h200|b200", 128},
+    {"gt 650m|gt 750m|gt 755m", 192},
+    {"gt 120|gt 130|gt 330m|9400m|9600m|8800", 8},
 });
 
-// AMD's driver names the chip, Mesa adds its code name, and BOINC sends the name of the board.
-constexpr auto amd_families = std::to_array<Family>({
-    // RDNA 3 and 4 issue two instructions at once.
-    {"gfx11|gfx12|navi3|navi4|phoenix|RX 76|RX 77|RX 78|RX 79|RX 90|PRO W75|PRO W76|PRO W77|"
-     "PRO W78|PRO W79|PRO R9|Radeon 740M|Radeon 760M|Radeon 780M|Radeon 840M|Radeon 860M|"
-     "Radeon 880M|Radeon 890M|8050S|8060S",
-     128, true},
-    // RDNA 1 and 2.
-    {"gfx10|navi1|navi2|RX 5300|RX 5500|RX 5600|RX 5700|RX 63|RX 6400|RX 65|RX 66|RX 67|RX 68|"
-     "RX 69|PRO W55|PRO W57|PRO W64|PRO W66|PRO W68|Radeon 610M|Radeon 660M|Radeon 680M",
-     64, true},
-    {"gfx94|gfx95|Instinct MI3", 128},  // CDNA 3 and 4
-    // TeraScale.
-    {"Cedar|Loveland|RV710|RV730|HD 43|HD 45|HD 46|HD 54|HD 62|HD 63", 40},
-    {"Cypress|Hemlock|Juniper|Redwood|Barts|Turks|Caicos|BeaverCreek|WinterPark|RV740|RV770|RV790|"
-     "HD 47|HD 48|HD 55|HD 56|HD 57|HD 58|HD 59|HD 64|HD 65|HD 66|HD 67|HD 68",
+// AMD's cards before GCN, which have no gfx target. Cayman and its kin have as many lanes as GCN.
+constexpr auto terascale_families = std::to_array<Family>({
+    {"cedar|loveland|rv710|rv730|hd 43|hd 45|hd 46|hd 54|hd 62|hd 63", 40},
+    {"cypress|hemlock|juniper|redwood|barts|turks|caicos|beavercreek|winterpark|rv740|rv770|rv790|"
+     "hd 47|hd 48|hd 55|hd 56|hd 57|hd 58|hd 59|hd 64|hd 65|hd 66|hd 67|hd 68",
      80},
 });
 constexpr unsigned gcn_lanes = 64;
+constexpr std::uint32_t first_rdna_generation = 10;
+constexpr std::uint32_t rdna_simd_width = 32;
 
 // Intel's drivers count vector engines. Those of Xe-HPC, Xe2 and Xe3 are twice as wide.
-constexpr auto intel_families = std::to_array<Family>({
-    {"Arc(TM) B|Arc(TM) Pro B|Arc B|Arc Pro B|130V|140V|GPU Max|[0xe2|[0x64a0|[0xb0|[0x0bd", 16},
-});
+constexpr std::string_view wide_intel_signs =
+    "arc(tm) b|arc(tm) pro b|arc b|arc pro b|130v|140v|gpu max|[0xe2|[0x64a0|[0xb0|[0x0bd|(bmg|"
+    "(lnl|(ptl";
 constexpr std::string_view wide_intel_extension = "cl_intel_subgroup_2d_block_io";
 constexpr unsigned narrow_intel_lanes = 8;
 constexpr unsigned wide_intel_lanes = 16;
+/// Mesa counts Intel's subslices. Each has 8 engines, but 16 in these chips of the first Xe design.
+constexpr std::string_view double_subslice_signs = "(tgl|(rkl|(adl|(rpl|(dg1|(dg2|(ats|(mtl|(arl";
 
 constexpr unsigned apple_lanes = 128;
 
@@ -83,67 +61,90 @@ constexpr auto cpu_families = std::to_array<Family>({
     {"sse", 4},
 });
 
-bool names(const Family& family, std::string_view name) {
-  for (std::string_view rest = family.signs; !rest.empty();) {
-    const std::string_view sign = rest.substr(0, rest.find('|'));
-    if (contains_any_case(name, sign)) return true;
-    rest.remove_prefix(std::min(sign.size() + 1, rest.size()));
+bool holds_sign(std::string_view lower_case_name, std::string_view signs) {
+  while (!signs.empty()) {
+    const std::string_view sign = signs.substr(0, signs.find('|'));
+    if (contains(lower_case_name, sign)) return true;
+    signs.remove_prefix(std::min(sign.size() + 1, signs.size()));
   }
   return false;
 }
 
-const Family* find_family(std::span<const Family> families, std::string_view name) {
+std::optional<unsigned> lanes_by_name(std::span<const Family> families, std::string_view name) {
+  const std::string lower = to_lower(name);
   for (const Family& family : families) {
-    if (names(family, name)) return &family;
-  }
-  return nullptr;
-}
-
-std::optional<unsigned> nvidia_lanes(const std::optional<Version>& capability) {
-  for (const NvidiaGeneration& generation : nvidia_generations) {
-    if (capability >= generation.first_capability) return generation.lanes;
+    if (holds_sign(lower, family.signs)) return family.lanes;
   }
   return std::nullopt;
 }
 
-std::optional<unsigned> nvidia_lanes(const OpenclDevice& device) {
-  if (const auto lanes = nvidia_lanes(device.nv_compute_capability)) return lanes;
-  const Family* family = find_family(nvidia_families, device.name);
-  return family != nullptr ? std::optional(family->lanes) : std::nullopt;
+std::optional<unsigned> nvidia_lanes(const std::optional<Version>& capability) {
+  const nvidia::Generation* generation = capability ? nvidia::generation_of(*capability) : nullptr;
+  return generation != nullptr ? std::optional(generation->lanes) : std::nullopt;
 }
 
-bool counts_pairs(const OpenclDevice& device) {
-  const Family* family = find_family(amd_families, device.name);
-  // A stock client does not name the platform, but only Mesa puts the DRM version in the name.
-  const bool own_driver = device.name.starts_with("gfx") ||
-                          (driver_of(device) == Driver::amd && !contains(device.name, "DRM "));
-  return family != nullptr && family->paired && own_driver;
+/// What one of the units that a driver counts is made of.
+struct ReportedUnit {
+  unsigned true_units = 1;        ///< 0 when the driver's count is a placeholder.
+  std::optional<unsigned> lanes;  ///< In each true unit.
+};
+
+ReportedUnit nvidia_unit(const OpenclDevice& device) {
+  std::optional<unsigned> lanes = nvidia_lanes(device.nv_compute_capability);
+  if (!lanes) lanes = nvidia_lanes(nvidia::capability_of_name(device.name));
+  return {.lanes = lanes ? lanes : lanes_by_name(nvidia_families, device.name)};
 }
 
-unsigned amd_lanes(const OpenclDevice& device) {
-  const Family* family = find_family(amd_families, device.name);
-  return family != nullptr ? family->lanes : gcn_lanes;
-}
-
-unsigned intel_lanes(const OpenclDevice& device) {
-  if (contains(device.extensions, wide_intel_extension)) return wide_intel_lanes;
-  const Family* family = find_family(intel_families, device.name);
-  return family != nullptr ? family->lanes : narrow_intel_lanes;
-}
-
-std::optional<unsigned> lanes_in_each_unit(const OpenclDevice& device) {
-  switch (vendor_of(device)) {
-    case Vendor::nvidia:
-      return nvidia_lanes(device);
-    case Vendor::amd:
-      return amd_lanes(device);
-    case Vendor::intel:
-      return intel_lanes(device);
-    case Vendor::apple:
-      return apple_lanes;
-    default:
-      return std::nullopt;
+ReportedUnit amd_unit(const OpenclDevice& device, Driver driver) {
+  const std::optional<GfxTarget> target = gfx_target_in(device.name);
+  // Only AMD's own driver gives the width, and it counts RDNA's units in pairs.
+  const bool has_rdna_width = device.amd_simd_width == rdna_simd_width;
+  if (!target) {
+    if (has_rdna_width) return {2, gcn_lanes};
+    return {.lanes = lanes_by_name(terascale_families, device.name).value_or(gcn_lanes)};
   }
+  const bool is_rdna = target->generation() >= first_rdna_generation;
+  const bool own_driver = driver == Driver::amd || device.name.starts_with("gfx");
+  // RDNA 3 and later issue two instructions at once, and so do CDNA 3 and later (gfx94x, gfx95x).
+  const bool dual_issue =
+      is_rdna ? target->generation() > first_rdna_generation : *target >= GfxTarget{90'400};
+  return {is_rdna && own_driver ? 2U : 1U, dual_issue ? 2 * gcn_lanes : gcn_lanes};
+}
+
+ReportedUnit intel_unit(const OpenclDevice& device, Driver driver) {
+  const std::string name = to_lower(device.name);
+  const bool wide =
+      holds_sign(name, wide_intel_signs) || contains(device.extensions, wide_intel_extension);
+  ReportedUnit unit{.lanes = wide ? wide_intel_lanes : narrow_intel_lanes};
+  if (driver == Driver::mesa) unit.true_units = holds_sign(name, double_subslice_signs) ? 16 : 8;
+  return unit;
+}
+
+ReportedUnit reported_unit(const OpenclDevice& device) {
+  const Driver driver = driver_of(device);
+  const Vendor vendor = vendor_of(device);
+  // Microsoft's layer, and Mesa at first on Intel's GPUs, say 1 for every card.
+  const bool never_counts =
+      driver == Driver::microsoft || (driver == Driver::mesa && vendor == Vendor::intel);
+  if (never_counts && device.compute_units == 1U) return {.true_units = 0};
+  switch (vendor) {
+    case Vendor::nvidia:
+      return nvidia_unit(device);
+    case Vendor::amd:
+      return amd_unit(device, driver);
+    case Vendor::intel:
+      return intel_unit(device, driver);
+    case Vendor::apple:
+      return {.lanes = apple_lanes};
+    default:
+      return {};
+  }
+}
+
+std::optional<std::uint32_t> true_count(const OpenclDevice& device, const ReportedUnit& unit) {
+  const std::uint32_t reported = device.compute_units.value_or(0);
+  if (!is_plausible_unit_count(reported) || unit.true_units == 0) return std::nullopt;
+  return reported * unit.true_units;
 }
 
 std::optional<Flops> peak_of(std::optional<std::uint32_t> units, std::optional<unsigned> lanes,
@@ -158,14 +159,30 @@ std::optional<Flops> peak_of(std::optional<std::uint32_t> units, std::optional<u
 
 }  // namespace
 
+bool has_placeholder_clock(const OpenclDevice& device) {
+  switch (device.clock_mhz.value_or(0)) {
+    case 12:
+      return driver_of(device) == Driver::microsoft;
+    case 400:
+      return driver_of(device) == Driver::mesa && vendor_of(device) == Vendor::intel;
+    case 512:
+      return driver_of(device) == Driver::mesa && vendor_of(device) == Vendor::nvidia;
+    default:
+      return false;
+  }
+}
+
 std::optional<std::uint32_t> compute_units_of(const OpenclDevice& device) {
-  if (!is_plausible_unit_count(device.compute_units.value_or(0))) return std::nullopt;
-  const bool paired = vendor_of(device) == Vendor::amd && counts_pairs(device);
-  return *device.compute_units * (paired ? 2 : 1);
+  return true_count(device, reported_unit(device));
+}
+
+std::optional<Flops> peak_at_reported_clock(const OpenclDevice& device) {
+  const ReportedUnit unit = reported_unit(device);
+  return peak_of(true_count(device, unit), unit.lanes, device.clock_mhz);
 }
 
 std::optional<Flops> gpu_peak_flops(const OpenclDevice& device) {
-  return peak_of(compute_units_of(device), lanes_in_each_unit(device), device.clock_mhz);
+  return has_placeholder_clock(device) ? std::nullopt : peak_at_reported_clock(device);
 }
 
 std::optional<Flops> gpu_peak_flops(const CudaFacts& cuda) {

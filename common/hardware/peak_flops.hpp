@@ -6,7 +6,7 @@
 #include "hostfit/common/host.hpp"
 
 // What hardware can do at best, and which figures no hardware has. Peaks are for single
-// precision, with a fused multiply-add counted as two operations. Nothing here allocates.
+// precision, with a fused multiply-add counted as two operations.
 namespace hostfit {
 
 constexpr bool is_plausible_clock(std::uint32_t mhz) { return mhz >= 10 && mhz <= 10'000; }
@@ -24,6 +24,11 @@ constexpr bool is_plausible_host_memory(Bytes size) {
 /// A GPU's compute units as its maker counts them: NVIDIA's multiprocessors, AMD's compute units
 /// and Intel's vector engines. Some drivers report larger groups of those.
 std::optional<std::uint32_t> compute_units_of(const OpenclDevice& device);
+
+/// Whether the driver gives this same clock for every card, as Mesa gives 400 MHz for Intel's.
+bool has_placeholder_clock(const OpenclDevice& device);
+/// The peak, even if the clock is a placeholder. Those are low, so it is then a lower bound.
+std::optional<Flops> peak_at_reported_clock(const OpenclDevice& device);
 
 // Each of these works from units, clock and architecture alone, and never from a reported peak.
 // It is empty when one of the three is unknown or impossible.

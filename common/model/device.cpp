@@ -7,6 +7,7 @@
 #include <span>
 
 #include "model/enum_names.hpp"
+#include "model/resources.hpp"
 #include "model/speed_tie.hpp"
 #include "support/text.hpp"
 
@@ -42,16 +43,40 @@ constexpr auto platform_vendor_signs = std::to_array<Sign<Driver>>({
     {"microsoft", Driver::microsoft},
 });
 
-// A stock client does not say whose platform a GPU sits on, but the version text often does.
+// A stock client does not say whose platform a GPU sits on, but the version text often does. These
+// are looked for with each request, so they are spelled as the drivers spell them.
 constexpr auto platform_version_signs = std::to_array<Sign<Driver>>({
+    {"PoCL", Driver::pocl},
     {"pocl", Driver::pocl},
-    {"mesa", Driver::mesa},
-    {"oclgrind", Driver::oclgrind},
-    {"d3d12", Driver::microsoft},
-    {"cuda", Driver::nvidia},
-    {"amd-app", Driver::amd},
-    {"ati-stream", Driver::amd},
+    {"CUDA", Driver::nvidia},
+    {"AMD-APP", Driver::amd},
+    {"ATI-Stream", Driver::amd},
+    {"Mesa", Driver::mesa},
+    {"MESA", Driver::mesa},
+    {"Oclgrind", Driver::oclgrind},
+    {"D3D12", Driver::microsoft},
+    {"clvk", Driver::other},
 });
+
+// Rusticl's version text is bare, and a statistics export keeps nothing but the device's name.
+constexpr auto device_name_signs = std::to_array<Sign<Driver>>({
+    {"Mesa ", Driver::mesa},
+    {"radeonsi", Driver::mesa},
+    {"DRM ", Driver::mesa},
+    {"LLVM ", Driver::mesa},
+    {"(Panfrost", Driver::mesa},
+    {"zink ", Driver::mesa},
+    {"Compute Engine", Driver::apple},
+});
+
+template <std::size_t count>
+std::optional<Driver> find_as_spelled(const std::array<Sign<Driver>, count>& signs,
+                                      std::string_view text) {
+  for (const Sign<Driver>& sign : signs) {
+    if (contains(text, sign.text)) return sign.maker;
+  }
+  return std::nullopt;
+}
 
 template <class Maker, std::size_t count>
 std::optional<Maker> find_sign(const std::array<Sign<Maker>, count>& signs, std::string_view text) {
@@ -71,6 +96,19 @@ bool is_apple_platform(std::string_view version) {
   constexpr std::size_t bracket = std::string_view("OpenCL 1.2 ").size();
   return version.size() > bracket && version[bracket] == '(' && version.ends_with(')') &&
          std::ranges::count(version, ':') == 2;
+}
+
+/// Rusticl adds nothing to either OpenCL version, and its driver's version is Mesa's: the year,
+/// from 22 on, then one of four releases. Intel's looks alike, but adds "NEO" to the device's
+/// version.
+bool is_rusticl(const OpenclDevice& device) {
+  const auto is_bare = [](std::string_view text) {
+    return text.starts_with("OpenCL 3.") && trim(text).size() == std::size("OpenCL 3.0") - 1;
+  };
+  if (!is_bare(device.platform_version) || !is_bare(device.device_version)) return false;
+  const std::optional<Version> driver = Version::from_prefix(device.driver_version);
+  return driver && driver->length == 3 && driver->parts[0] >= 22 && driver->parts[0] < 100 &&
+         driver->parts[1] <= 3;
 }
 
 int trust_in(const OpenclDevice& device) {
@@ -128,10 +166,14 @@ Vendor vendor_of(const OpenclDevice& device) {
 
 Driver driver_of(const OpenclDevice& device) {
   if (const auto driver = driver_from_vendor(device.platform_vendor)) return *driver;
-  if (const auto driver = find_sign(platform_version_signs, device.platform_version))
+  if (const auto driver = find_as_spelled(platform_version_signs, device.platform_version))
     return *driver;
   if (!device.platform_vendor.empty()) return Driver::other;
-  if (is_apple_platform(device.platform_version)) return Driver::apple;
+  if (is_apple_platform(device.platform_version) || device.extensions.starts_with("cl_APPLE_")) {
+    return Driver::apple;
+  }
+  if (is_rusticl(device)) return Driver::mesa;
+  if (const auto driver = find_as_spelled(device_name_signs, device.name)) return *driver;
   return driver_from_vendor(device.vendor).value_or(Driver::other);
 }
 
@@ -159,17 +201,9 @@ bool is_better(const OpenclDevice& a, const OpenclDevice& b) {
 }
 
 std::string_view resource_name(const Gpu& gpu) {
-  switch (gpu.vendor) {
-    case Vendor::intel:
-      return "intel_gpu";
-    case Vendor::apple:
-      return "apple_gpu";
-    case Vendor::other:
-      // Clients up to 7.24 give each Apple model a type of its own.
-      return gpu.type.starts_with("Apple M") ? std::string_view("apple_gpu") : gpu.type;
-    default:
-      return to_string(gpu.vendor);
-  }
+  if (const KnownResource* known = find_resource(gpu.vendor)) return known->name;
+  // A type that a volunteer declared by hand never becomes one of the makers' resources.
+  return resource_of_boinc_type(gpu.type) == apple_resource ? apple_resource : gpu.type;
 }
 
 }  // namespace hostfit

@@ -1,6 +1,8 @@
 #include "hostfit/common/host.hpp"
 
 #include "model/enum_names.hpp"
+#include "model/platforms.hpp"
+#include "model/sources.hpp"
 #include "support/text.hpp"
 
 namespace hostfit {
@@ -25,10 +27,10 @@ Architecture x86_width(const Host& host) {
   const bool wide = has_feature(host, "lm") || has_feature(host, "em64t") ||
                     mentions(host, "x64") || mentions(host, "x86_64") || mentions(host, "amd64");
   // Macs do not list long mode, but all that have SSSE3 have it.
-  if (contains(host.os_name, "Darwin") && has_feature(host, "ssse3")) return Architecture::x86_64;
+  if (os_named(host.os_name) == Os::macos && has_feature(host, "ssse3"))
+    return Architecture::x86_64;
   // A source without a feature list is a recent one, unless it is BOINC's own.
-  const bool unsaid = host.cpu.features.empty() && host.source != Source::host_info &&
-                      host.source != Source::scheduler_request;
+  const bool unsaid = host.cpu.features.empty() && !traits_of(host.source).is_boinc_client;
   return wide || unsaid ? Architecture::x86_64 : Architecture::x86;
 }
 
@@ -50,33 +52,32 @@ Architecture architecture_of(const Host& host) {
 }
 
 struct PlatformRow {
-  std::string_view os;
+  Os os;
   Architecture architecture;
   std::string_view primary;
   std::string_view alternate;
 };
 
-// Android comes before Linux, which its name may hold too.
 constexpr auto platform_rows = std::to_array<PlatformRow>({
-    {"android", Architecture::arm64, "aarch64-android-linux-gnu", "arm-android-linux-gnu"},
-    {"android", Architecture::arm, "arm-android-linux-gnu"},
-    {"android", Architecture::x86_64, "x86_64-android-linux-gnu", "x86-android-linux-gnu"},
-    {"android", Architecture::x86, "x86-android-linux-gnu"},
-    {"linux", Architecture::x86_64, "x86_64-pc-linux-gnu", "i686-pc-linux-gnu"},
-    {"linux", Architecture::x86, "i686-pc-linux-gnu"},
-    {"linux", Architecture::arm64, "aarch64-unknown-linux-gnu"},
-    {"linux", Architecture::arm, "arm-unknown-linux-gnueabihf"},
-    {"linux", Architecture::powerpc, "powerpc64le-unknown-linux-gnu"},
-    {"linux", Architecture::riscv64, "riscv64-unknown-linux-gnu"},
-    {"windows", Architecture::x86_64, "windows_x86_64", "windows_intelx86"},
-    {"windows", Architecture::x86, "windows_intelx86"},
-    {"windows", Architecture::arm64, "windows_arm64"},
-    {"darwin", Architecture::x86_64, "x86_64-apple-darwin"},
-    {"darwin", Architecture::x86, "i686-apple-darwin"},
-    {"darwin", Architecture::arm64, "arm64-apple-darwin", "x86_64-apple-darwin"},
-    {"darwin", Architecture::powerpc, "powerpc-apple-darwin"},
-    {"freebsd", Architecture::x86_64, "x86_64-pc-freebsd"},
-    {"freebsd", Architecture::x86, "i686-pc-freebsd"},
+    {Os::android, Architecture::arm64, "aarch64-android-linux-gnu", "arm-android-linux-gnu"},
+    {Os::android, Architecture::arm, "arm-android-linux-gnu"},
+    {Os::android, Architecture::x86_64, "x86_64-android-linux-gnu", "x86-android-linux-gnu"},
+    {Os::android, Architecture::x86, "x86-android-linux-gnu"},
+    {Os::gnu_linux, Architecture::x86_64, "x86_64-pc-linux-gnu", "i686-pc-linux-gnu"},
+    {Os::gnu_linux, Architecture::x86, "i686-pc-linux-gnu"},
+    {Os::gnu_linux, Architecture::arm64, "aarch64-unknown-linux-gnu"},
+    {Os::gnu_linux, Architecture::arm, "arm-unknown-linux-gnueabihf"},
+    {Os::gnu_linux, Architecture::powerpc, "powerpc64le-unknown-linux-gnu"},
+    {Os::gnu_linux, Architecture::riscv64, "riscv64-unknown-linux-gnu"},
+    {Os::windows, Architecture::x86_64, "windows_x86_64", "windows_intelx86"},
+    {Os::windows, Architecture::x86, "windows_intelx86"},
+    {Os::windows, Architecture::arm64, "windows_arm64"},
+    {Os::macos, Architecture::x86_64, "x86_64-apple-darwin"},
+    {Os::macos, Architecture::x86, "i686-apple-darwin"},
+    {Os::macos, Architecture::arm64, "arm64-apple-darwin", "x86_64-apple-darwin"},
+    {Os::macos, Architecture::powerpc, "powerpc-apple-darwin"},
+    {Os::freebsd, Architecture::x86_64, "x86_64-pc-freebsd"},
+    {Os::freebsd, Architecture::x86, "i686-pc-freebsd"},
 });
 
 }  // namespace
@@ -87,8 +88,9 @@ bool is_anonymous(const Host& host) {
 
 std::vector<std::string> infer_platforms(const Host& host) {
   const Architecture architecture = architecture_of(host);
+  const Os os = os_named(host.os_name);
   for (const PlatformRow& row : platform_rows) {
-    if (row.architecture != architecture || !contains_any_case(host.os_name, row.os)) continue;
+    if (row.architecture != architecture || row.os != os) continue;
     std::vector<std::string> platforms{std::string(row.primary)};
     if (!row.alternate.empty()) platforms.emplace_back(row.alternate);
     return platforms;

@@ -3,94 +3,18 @@
 #include <algorithm>
 #include <array>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "facts/text.hpp"
+#include "hardware/feature_names.hpp"
+#include "model/platforms.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::engine {
 namespace {
 
 using Bits = CpuFeatures::Bits;
-
-/// Linux's spelling first, then what clients on Windows and macOS, or people, write for it.
-constexpr auto spellings = std::to_array<std::string_view>({
-    "fpu",
-    "cmov",
-    "mmx",
-    "sse",
-    "sse2",
-    "pni sse3",
-    "ssse3",
-    "sse4_1 sse4.1 sse41",
-    "sse4_2 sse4.2 sse42",
-    "sse4a",
-    "popcnt",
-    "cx16",
-    "lm em64t",
-    "nx xd",
-    "syscall",
-    "lahf_lm lahf",
-    "abm lzcnt",
-    "aes",
-    "pclmulqdq pclmul",
-    "avx avx1.0",
-    "avx2",
-    "fma fma3",
-    "fma4",
-    "xop",
-    "f16c",
-    "bmi1",
-    "bmi2",
-    "adx",
-    "movbe movebe",
-    "rdrand",
-    "rdseed",
-    "sha_ni sha",
-    "avx512f",
-    "avx512bw",
-    "avx512cd",
-    "avx512dq",
-    "avx512vl",
-    "avx512ifma avx512_ifma",
-    "avx512vbmi avx512_vbmi",
-    "avx512_vbmi2 avx512vbmi2",
-    "avx512_vnni avx512vnni",
-    "avx512_bf16 avx512bf16",
-    "avx512_bitalg avx512bitalg",
-    "avx512_vpopcntdq avx512vpopcntdq",
-    "avx512_fp16 avx512fp16",
-    "avx_vnni",
-    "amx_tile",
-    "vaes",
-    "gfni",
-    "vmx",
-    "svm",
-    "svm_lock",
-    "hypervisor vmm",
-    "pdpe1gb page1gb 1gbpage",
-    "topoext topx",
-    "ht htt",
-    "clflush clfsh",
-    "monitor mon",
-    "ds_cpl dscpl",
-    "dts ds",
-    "xtpr tpr",
-    "tsc_deadline_timer tsctmr",
-    "fsgsbase rdwrfsgs",
-    "3dnow",
-    "3dnowprefetch prefetchw",
-    "neon",
-    "vfp",
-    "vfpv3",
-    "vfpv4",
-    "asimd",
-    "asimddp",
-    "atomics",
-    "sve",
-    "sve2",
-    "altivec",
-});
 
 struct KnownWord {
   std::size_t own_bit;
@@ -104,7 +28,7 @@ struct KnownWord {
 const KnownWord* find_word(std::string_view word) {
   static const auto words = [] {
     std::unordered_map<std::string_view, KnownWord> all;
-    for (const std::string_view row : spellings) {
+    for (const std::string_view row : feature_spellings()) {
       const std::size_t standard = all.size();
       for (const std::string_view each : split_words(row)) {
         all.emplace(each, KnownWord{all.size(), standard});
@@ -134,6 +58,22 @@ Bits parse_list(std::string_view list, Dialect dialect) {
   return bits;
 }
 
+Bits mask(std::string_view list) { return parse_list(list, Dialect::corrected); }
+
+Bits with_implied(Bits bits) {
+  static const auto rules = [] {
+    std::vector<std::pair<Bits, Bits>> all;
+    for (const ImpliedFeatures& row : implied_features()) {
+      all.emplace_back(mask(row.listed), mask(row.implied));
+    }
+    return all;
+  }();
+  for (const auto& [listed, implied] : rules) {
+    if ((bits & listed) == listed) bits |= implied;
+  }
+  return bits;
+}
+
 /// A fleet has few distinct lists, and hashing one is twenty times as quick as reading it.
 Bits bits_of(std::string_view list, Dialect dialect) {
   if (list.empty()) return {};
@@ -144,11 +84,12 @@ Bits bits_of(std::string_view list, Dialect dialect) {
   thread_local std::vector<Entry> memo(4096);
   const std::uint64_t key = combine(hash_of(list), static_cast<std::uint64_t>(dialect));
   Entry& entry = memo[key % memo.size()];
-  if (entry.key != key) entry = {key, parse_list(list, dialect)};
+  if (entry.key != key) {
+    const Bits listed = parse_list(list, dialect);
+    entry = {key, dialect == Dialect::corrected ? with_implied(listed) : listed};
+  }
   return entry.bits;
 }
-
-Bits mask(std::string_view list) { return parse_list(list, Dialect::corrected); }
 
 std::string_view bracketed(std::string_view model) {
   const std::size_t open = model.rfind('[');
@@ -180,25 +121,37 @@ Feature Feature::named(std::string_view word, Dialect dialect) {
 
 std::string standard_spelling(std::string_view word) {
   std::string lower = to_lower(word);
-  for (const std::string_view row : spellings) {
+  for (const std::string_view row : feature_spellings()) {
     if (contains_word(row, lower)) return std::string(row.substr(0, row.find(' ')));
   }
   return lower;
 }
 
-CpuFeatures::CpuFeatures(const Cpu& cpu, Dialect dialect)
-    : list_(cpu.features), in_model_(bracketed(cpu.model)) {
+CpuFeatures::CpuFeatures(const Host& host, Dialect dialect)
+    : list_(host.cpu.features), in_model_(bracketed(host.cpu.model)) {
   constexpr std::size_t boinc_limit = 8191;
   if (dialect == Dialect::boinc_exact) list_ = list_.substr(0, boinc_limit);
   bits_ = bits_of(list_, dialect) | bits_of(in_model_, dialect);
+
+  const PlatformTraits platform =
+      host.platforms.empty() ? PlatformTraits{} : traits_of_platform(host.platforms.front());
+  runs_x86_64_ = platform.cpu == CpuFamily::x86 && platform.bits == 64;
+  if (dialect == Dialect::corrected && platform.cpu == CpuFamily::arm && platform.bits == 64) {
+    // Every such system needs ASIMD, whatever the host lists, and even if it lists nothing.
+    static const Bits on_any_system = with_implied(mask("asimd"));
+    static const Bits on_macos = with_implied(mask("arm64"));
+    bits_ |= platform.os == Os::macos ? on_macos : on_any_system;
+  }
 }
 
 int CpuFeatures::x86_64_level() const {
-  // Windows clients never list lahf_lm, abm or xsave, which no CPU with the rest is without.
+  // No CPU with the rest is without lahf_lm, abm and xsave, so those are not asked for.
   static const std::array levels{mask("lm sse2"), mask("pni ssse3 sse4_1 sse4_2 popcnt cx16"),
                                  mask("avx avx2 bmi1 bmi2 fma f16c movbe"),
                                  mask("avx512f avx512bw avx512cd avx512dq avx512vl")};
-  const auto lacking = [&](const Bits& level) { return (bits_ & level) != level; };
+  // Macs leave long mode out of their lists, but an x86-64 platform vouches for it.
+  const Bits has = runs_x86_64_ ? bits_ | levels.front() : bits_;
+  const auto lacking = [&](const Bits& level) { return (has & level) != level; };
   return static_cast<int>(std::ranges::find_if(levels, lacking) - levels.begin());
 }
 

@@ -23,13 +23,14 @@ struct Feature {
 /// Linux's spelling of a feature.
 std::string standard_spelling(std::string_view word);
 
-/// The features of one CPU: well-known ones as bits, the rest left in the host's text.
+/// The features of one CPU: well-known ones as bits, the rest left in the host's text. The
+/// corrected dialect adds those that the listed ones, or the platform, imply.
 class CpuFeatures {
  public:
-  using Bits = std::bitset<128>;
+  using Bits = std::bitset<256>;
 
   CpuFeatures() = default;
-  CpuFeatures(const Cpu& cpu, Dialect dialect);
+  CpuFeatures(const Host& host, Dialect dialect);
 
   [[nodiscard]] bool has(const Feature& feature) const {
     return feature.bit ? bits_[*feature.bit] : has_rare(feature.word);
@@ -42,6 +43,7 @@ class CpuFeatures {
   [[nodiscard]] bool has_rare(std::string_view word) const;
 
   Bits bits_;
+  bool runs_x86_64_ = false;
   std::string_view list_;
   std::string_view in_model_;  ///< Version 5 clients put the list in the model's brackets.
 };

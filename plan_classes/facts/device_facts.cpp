@@ -4,10 +4,11 @@
 
 #include "engine/internals.hpp"
 #include "facts/facts.hpp"
-#include "facts/repairs.hpp"
 #include "formats/boinc_view.hpp"
 #include "hardware/amd.hpp"
-#include "hardware/peak_flops.hpp"
+#include "hardware/believed.hpp"
+#include "hardware/boinc_peak.hpp"
+#include "model/sources.hpp"
 #include "model/speed_tie.hpp"
 #include "support/text.hpp"
 
@@ -16,12 +17,6 @@ namespace engine {
 namespace {
 
 constexpr Figure waived = Figure::without_value(Presence::waived);
-
-std::string_view type_name_of(const Gpu& gpu) {
-  if (gpu.vendor == Vendor::nvidia) return "NVIDIA";
-  if (gpu.vendor == Vendor::amd) return "ATI";
-  return gpu.vendor == Vendor::other ? gpu.type : resource_name(gpu);
-}
 
 /// "OpenCL 1.2 AMD-APP (1800.11)" gives 180011.
 std::optional<double> revision_of(std::string_view device_version) {
@@ -46,13 +41,13 @@ void derive_opencl(const Facts& facts, Device& device) {
   static const OpenclDevice undescribed;
   const OpenclDevice& opencl = device.opencl != nullptr ? *device.opencl : undescribed;
   device.driver = driver_of(opencl);
-  device.driver_version = driver_version(device.gpu, device.opencl);
+  device.driver_version = believed_driver_version(device.gpu, device.opencl);
   device.works = working_state(opencl, facts.exact());
   device.measured_flops = opencl.measured_flops ? Figure::of(opencl.measured_flops->value)
                                                 : Figure::without_value(facts.missing_own);
 
   // clinfo tells all that OpenCL knows; a statistics export gives the version at most.
-  const bool told = facts.host->source != Source::statistics_export;
+  const bool told = traits_of(facts.host->source).describes_opencl;
   const Figure missing = Figure::without_value(told ? Presence::absent : Presence::unknown);
   const std::optional<Version> version =
       facts.exact() ? parse_opencl_version(opencl.device_version) : usable_opencl_version(opencl);
@@ -63,13 +58,13 @@ void derive_opencl(const Facts& facts, Device& device) {
     device.opencl_version = device.opencl_revision = waived;
   }
 
-  if (opencl.double_fp_config) {
-    device.double_precision =
-        *opencl.double_fp_config != 0 ? Trait::has("supported") : Trait::lacks("not supported");
-  } else if (!facts.exact() && contains_word(opencl.extensions, "cl_khr_fp64")) {
+  // Before OpenCL 1.2 a driver need not give the figure, and a stock client then sends 0.
+  if (opencl.double_fp_config > 0U ||
+      (!facts.exact() && contains_word(opencl.extensions, "cl_khr_fp64"))) {
     device.double_precision = Trait::has("supported");
   } else {
-    device.double_precision = told ? Trait::lacks("not supported") : Trait::unknown();
+    device.double_precision =
+        told || opencl.double_fp_config ? Trait::lacks("not supported") : Trait::unknown();
   }
 }
 
@@ -87,8 +82,7 @@ Trait opencl_state(const Facts& facts, const Gpu& gpu) {
 Trait interface_state(const Facts& facts, const Gpu& gpu, std::optional<bool> usable,
                       bool has_version) {
   if (facts.exact()) return Trait::has("not checked by BOINC");
-  const bool from_boinc =
-      facts.host->source == Source::scheduler_request || facts.host->source == Source::host_info;
+  const bool from_boinc = traits_of(facts.host->source).is_boinc_client;
   if (usable.value_or(has_version || (from_boinc && gpu.have_opencl != true))) {
     return Trait::has("present");
   }
@@ -99,19 +93,12 @@ void derive_nvidia(const Facts& facts, const Gpu& gpu, Device& device) {
   static const CudaFacts without_cuda;
   const CudaFacts& cuda = gpu.cuda ? *gpu.cuda : without_cuda;
   device.cuda = interface_state(facts, gpu, cuda.usable, cuda.cuda_version || cuda.driver_number);
-  device.cuda_version = facts.figure(cuda.cuda_version);
-  device.driver_number = facts.figure(cuda.driver_number);
-  std::optional<Version> capability = cuda.compute_capability;
-  // Where a BOINC client had its say, BOINC's tags keep to its figures.
-  const Source source = facts.host->source;
-  if (source != Source::scheduler_request && source != Source::host_info) {
-    if (!capability && device.opencl != nullptr) capability = device.opencl->nv_compute_capability;
-    const bool nvidias_own = device.opencl == nullptr || device.driver == Driver::nvidia;
-    if (!cuda.driver_number && device.driver_version && nvidias_own) {
-      const auto& parts = device.driver_version->parts;
-      device.driver_number = Figure::of(100.0 * parts[0] + std::min(parts[1], 99U));
-    }
-  }
+  // BOINC reads CUDA's own tags alone. Other sources have no such tags, in either dialect.
+  const bool as_tagged = facts.exact() && traits_of(facts.host->source).is_boinc_client;
+  device.cuda_version = facts.figure(as_tagged ? cuda.cuda_version : believed_cuda_version(gpu));
+  device.driver_number = facts.figure(as_tagged ? cuda.driver_number : believed_driver_number(gpu));
+  const std::optional<Version> capability =
+      as_tagged ? cuda.compute_capability : believed_capability(gpu);
   device.compute_capability =
       capability ? Figure::of(in_base_100(*capability, 2)) : facts.no_figure();
 }
@@ -121,6 +108,9 @@ void derive_amd(const Facts& facts, const Gpu& gpu, Device& device) {
   const CalFacts& cal = gpu.cal ? *gpu.cal : without_cal;
   const std::optional<Version> version = version_at(cal.version, 3);
   device.cal = interface_state(facts, gpu, cal.usable, version.has_value());
+  const std::optional<GfxTarget> target = gfx_target_of(gpu);
+  device.gfx_target = target ? Figure::of(target->number) : facts.no_figure();
+  device.cal_version = version;
   device.cal_target = facts.figure(cal.target);
   device.cal_number =
       version ? Figure::of(1e7 * version->parts[0] + 1e4 * version->parts[1] + version->parts[2])
@@ -143,25 +133,26 @@ void derive_boinc_sizes(const Facts& facts, const Gpu& gpu, Device& device) {
   device.free_memory = gpu.cal ? figure(gpu.cal->memory) : by_cuda;
   if (gpu.available_memory) device.free_memory = figure(gpu.available_memory);
   device.stock_peak_flops = boinc_peak_flops(gpu);
-  device.peak_flops = Figure::of(replaced_peak_flops(device.stock_peak_flops).value);
+  const Flops peak = device.stock_peak_flops;
+  device.peak_flops = Figure::of((boinc_believes(peak) ? peak : boinc_stand_in_peak).value);
+  if (peak == Flops{} && facts.missing == Presence::unknown) {
+    device.peak_flops.presence = Presence::unknown;
+  }
+}
+
+Figure card_memory(const Facts& facts, const Gpu& gpu, const std::optional<Bytes>& believed) {
+  if (believed) return Figure::of(*believed / mebibyte);
+  return Figure::without_value(has_impossible_memory(gpu) ? Presence::impossible : facts.missing);
 }
 
 void derive_true_sizes(const Facts& facts, const Gpu& gpu, Device& device) {
-  const Figure own = card_memory(gpu, device.opencl, MemoryView::by_vendor, facts.missing);
-  device.memory = {own, card_memory(gpu, device.opencl, MemoryView::by_opencl, facts.missing), own};
-  device.free_memory = free_memory(gpu, own);
-  const std::optional<Flops> peak = repaired_peak_flops(gpu);
-  device.stock_peak_flops = replaced_peak_flops(peak.value_or(Flops{}));
+  const Figure own = card_memory(facts, gpu, believed_memory(gpu));
+  device.memory = {own, card_memory(facts, gpu, believed_memory(gpu, device.opencl)), own};
+  device.free_memory = card_memory(facts, gpu, believed_free_memory(gpu));
+  const std::optional<Flops> peak = believed_peak(gpu);
+  device.stock_peak_flops = peak.value_or(boinc_stand_in_peak);
   device.peak_flops = Figure::of(device.stock_peak_flops.value);
-}
-
-std::optional<Version> native_driver_version(const Gpu& gpu, const Device& device) {
-  if (gpu.cuda && device.driver != Driver::nvidia) {
-    if (const auto version = Version::from_prefix(gpu.cuda->driver_version)) return version;
-    if (const auto number = gpu.cuda->driver_number)
-      return Version::of(*number / 100, *number % 100);
-  }
-  return device.driver_version;
+  if (!peak && facts.missing == Presence::unknown) device.peak_flops.presence = Presence::unknown;
 }
 
 void add_gpu(Facts& facts, const Gpu& gpu, const OpenclDevice* opencl) {
@@ -170,33 +161,26 @@ void add_gpu(Facts& facts, const Gpu& gpu, const OpenclDevice* opencl) {
   device.opencl = opencl;
   device.first_of_gpu = opencl == nullptr || opencl == gpu.opencl.data();
   device.resource = resource_name(gpu);
-  device.vendor = !facts.exact() && device.resource == "apple_gpu" ? Vendor::apple : gpu.vendor;
-  device.type_name = facts.text(type_name_of(gpu));
+  device.vendor = !facts.exact() && device.resource == apple_resource ? Vendor::apple : gpu.vendor;
+  device.type_name = facts.text(boinc_type_of(gpu));
   device.name = Text(gpu.name.empty() && opencl != nullptr ? opencl->name : gpu.name);
   device.has_opencl = opencl_state(facts, gpu);
   derive_opencl(facts, device);
+  device.native_driver_version = believed_driver_version(&gpu, nullptr);
+  device.compute_units = facts.figure(believed_compute_units(gpu));
   if (gpu.vendor == Vendor::nvidia) derive_nvidia(facts, gpu, device);
   if (gpu.vendor == Vendor::amd) derive_amd(facts, gpu, device);
-  device.native_driver_version = native_driver_version(gpu, device);
-  std::optional<std::uint32_t> units = gpu.cuda ? gpu.cuda->multiprocessors : std::nullopt;
-  if (!units && opencl != nullptr) units = compute_units_of(*opencl);
-  device.compute_units = facts.figure(units);
-  const std::optional<GfxTarget> target = gfx_target_of(gpu);
-  device.gfx_target = target ? Figure::of(target->number) : facts.no_figure();
   if (facts.exact() && device.driver_number.presence == Presence::absent) {
     device.driver_number = waived;
   }
   device.metal_level = facts.figure(gpu.metal ? gpu.metal->level : std::nullopt);
   (facts.exact() ? derive_boinc_sizes : derive_true_sizes)(facts, gpu, device);
-  if (facts.missing == Presence::unknown && boinc_peak_flops(gpu) == Flops{}) {
-    device.peak_flops.presence = Presence::unknown;
-  }
 }
 
 /// BOINC sees one card of each type: a request's first, or else the fastest.
 bool is_seen_by_boinc(const Host& host, const Gpu& gpu) {
   return std::ranges::none_of(host.gpus, [&](const Gpu& rival) {
-    if (type_name_of(rival) != type_name_of(gpu)) return false;
+    if (boinc_type_of(rival) != boinc_type_of(gpu)) return false;
     const bool by_place =
         host.source == Source::scheduler_request || rival.peak_flops == gpu.peak_flops;
     return by_place ? &rival < &gpu : rival.peak_flops > gpu.peak_flops;
@@ -208,6 +192,8 @@ void add_gpus(Facts& facts) {
     if (facts.exact()) {
       const bool room = facts.devices.size() - facts.cpu_driver_count < boinc::max_coprocessors;
       if (!room || !is_seen_by_boinc(*facts.host, gpu)) continue;
+    } else if (!is_real_gpu(gpu)) {
+      continue;
     }
     if (gpu.opencl.empty()) add_gpu(facts, gpu, nullptr);
     for (const OpenclDevice& opencl : gpu.opencl) {
@@ -242,11 +228,6 @@ void add_cpu_drivers(Facts& facts) {
   if (!facts.exact()) rate_cpu_drivers(facts.devices);
 }
 
-/// "CAL 1.4.1734" gives 1.4.1734.
-std::optional<Version> first_version_in(std::string_view text) {
-  return Version::from_prefix({std::ranges::find_if(text, is_digit), text.end()});
-}
-
 }  // namespace
 
 void derive_devices(Facts& facts) {
@@ -258,18 +239,7 @@ void derive_devices(Facts& facts) {
 }  // namespace engine
 
 std::optional<Version> driver_version(const Gpu* gpu, const OpenclDevice* opencl) {
-  if (opencl == nullptr && gpu != nullptr && !gpu->opencl.empty()) opencl = gpu->opencl.data();
-  if (opencl != nullptr) {
-    if (const auto version = engine::first_version_in(opencl->driver_version)) return version;
-  }
-  if (gpu == nullptr) return std::nullopt;
-  if (gpu->cuda) {
-    if (const auto version = Version::from_prefix(gpu->cuda->driver_version)) return version;
-    if (const auto number = gpu->cuda->driver_number) {
-      return Version::of(*number / 100, *number % 100);
-    }
-  }
-  return gpu->cal ? Version::from_prefix(gpu->cal->version) : std::nullopt;
+  return believed_driver_version(gpu, opencl);
 }
 
 }  // namespace hostfit

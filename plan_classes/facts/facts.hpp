@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -71,8 +72,9 @@ struct Device {
 
   Figure driver_number;
   std::optional<Version> driver_version;  ///< Of the driver that an OpenCL class would use.
-  /// Of the driver that any other class would use: CUDA's or CAL's, where the card has one.
+  /// For a class that does not use OpenCL: of NVIDIA's own driver, or else of the best OpenCL one.
   std::optional<Version> native_driver_version;
+  std::optional<Version> cal_version;  ///< For a class that uses CAL.
   Figure cuda_version;
   Figure compute_capability;
   Figure cal_number;
@@ -102,6 +104,8 @@ struct Facts {
   Figure memory;  ///< What jobs may use, in MiB. It too always has a value.
   Text cpu_vendor;
   Text cpu_model;
+  std::optional<std::string>
+      renamed_cpu;  ///< Holds `cpu_model`, where that is not the host's text.
   CpuFeatures features;
   bool features_known = true;
   Figure x86_64_level;

@@ -2,7 +2,9 @@
 #include <cmath>
 
 #include "facts/facts.hpp"
-#include "facts/repairs.hpp"
+#include "hardware/arm.hpp"
+#include "hardware/believed.hpp"
+#include "model/sources.hpp"
 #include "support/text.hpp"
 
 namespace hostfit {
@@ -31,23 +33,12 @@ Figure allowed_cpus(const Facts& facts) {
 Figure allowed_memory(const Facts& facts) {
   const Host& host = *facts.host;
   constexpr Bytes boinc_default{64e6};
-  const bool believed = facts.exact() ? host.memory > Bytes{} : is_possible_ram(host.memory);
+  const bool believed = facts.exact() ? host.memory > Bytes{} : believed_memory(host).has_value();
   double mebibytes = (believed ? *host.memory : boinc_default) / mebibyte;
   const double busy = host.preferences.ram_max_used_busy_pct.value_or(0);
   const double idle = host.preferences.ram_max_used_idle_pct.value_or(0);
   if (busy > 0 && idle > 0) mebibytes *= std::min(1.0, std::max(busy, idle) / 100);
   return {mebibytes, believed ? Presence::known : facts.missing};
-}
-
-/// Macs leave long mode out of their lists, but an x86-64 platform vouches for it.
-int x86_64_level(const Facts& facts) {
-  const Host& host = *facts.host;
-  const int level = facts.features.x86_64_level();
-  if (level > 0 || host.platforms.empty() || !contains(host.platforms.front(), "x86_64")) {
-    return level;
-  }
-  const Cpu vouched{.features = "lm sse2 " + host.cpu.features};
-  return CpuFeatures(vouched, facts.dialect).x86_64_level();
 }
 
 void derive_cpu(Facts& facts, const Settings& settings) {
@@ -56,13 +47,15 @@ void derive_cpu(Facts& facts, const Settings& settings) {
   facts.memory = allowed_memory(facts);
   facts.physical_cores = cpu.physical_cores ? Figure::of(*cpu.physical_cores)
                                             : Figure::without_value(facts.missing_own);
-  const bool believed = facts.exact() ? cpu.fpops > Flops{} : is_possible_cpu_speed(cpu.fpops);
+  const bool believed = facts.exact() ? cpu.fpops > Flops{} : believed_speed(cpu).has_value();
   facts.cpu_speed = believed ? *cpu.fpops : settings.median_cpu_speed;
   facts.cpu_vendor = facts.text(cpu.vendor);
-  facts.cpu_model = facts.text(cpu.model);
-  facts.features = CpuFeatures(cpu, facts.dialect);
+  if (!facts.exact()) facts.renamed_cpu = with_arm_core_named(cpu.model);
+  facts.cpu_model = facts.text(facts.renamed_cpu ? *facts.renamed_cpu : cpu.model);
+  facts.features = CpuFeatures(*facts.host, facts.dialect);
   facts.features_known = !cpu.features.empty() || facts.missing != Presence::unknown;
-  facts.x86_64_level = facts.features_known ? Figure::of(x86_64_level(facts)) : facts.no_figure();
+  facts.x86_64_level =
+      facts.features_known ? Figure::of(facts.features.x86_64_level()) : facts.no_figure();
 }
 
 std::unique_ptr<Facts> derive(const Host& host, Dialect dialect, const Settings& settings) {
@@ -70,9 +63,9 @@ std::unique_ptr<Facts> derive(const Host& host, Dialect dialect, const Settings&
   facts->host = &host;
   facts->dialect = dialect;
   facts->max_ncpus = settings.max_ncpus;
-  const bool partial = host.source == Source::clinfo || host.source == Source::statistics_export;
-  facts->missing = partial ? Presence::unknown : Presence::absent;
-  facts->missing_own = host.source == Source::hostfit ? Presence::absent : Presence::unknown;
+  const SourceTraits& source = traits_of(host.source);
+  facts->missing = source.describes_machine ? Presence::absent : Presence::unknown;
+  facts->missing_own = source.is_own_client ? Presence::absent : Presence::unknown;
   facts->first_platform = first_known_platform(host, settings);
   derive_cpu(*facts, settings);
   derive_system(*facts);
@@ -111,7 +104,7 @@ std::uint32_t HostFacts::usable_cpus(const Context& context) const {
 std::vector<std::string_view> HostFacts::resources() const {
   std::vector<std::string_view> names;
   names.reserve(1 + derived_->devices.size());
-  names.emplace_back("cpu");
+  names.push_back(cpu_resource);
   for (const engine::Device& device : derived_->devices) {
     if (std::ranges::find(names, device.resource) == names.end()) names.push_back(device.resource);
   }
@@ -119,7 +112,7 @@ std::vector<std::string_view> HostFacts::resources() const {
 }
 
 Flops HostFacts::peak_flops(std::string_view resource) const {
-  if (resource == "cpu") return derived_->cpu_speed * derived_->cpus.value;
+  if (resource == cpu_resource) return derived_->cpu_speed * derived_->cpus.value;
   std::optional<Flops> best;
   for (const engine::Device& device : derived_->devices) {
     if (device.resource == resource && device.stock_peak_flops > best) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "facts/facts.hpp"
+#include "model/sources.hpp"
 #include "support/text.hpp"
 
 // The versions of the OS, its C library and the client.
@@ -37,24 +38,28 @@ double kernel_number(std::optional<Version> version, bool exact) {
 }
 
 double os_number(const Facts& facts) {
-  const std::string_view name = facts.host->os_name;
   std::string_view text = facts.os_version.view;
-  if (facts.is_darwin) return kernel_number(version_at(text, 3), facts.exact());
-  if (facts.is_windows) return windows_number(text);
-  if (!contains(name, "Android")) {
-    if (!contains(name, "Linux")) return 0;
-    if (const std::size_t bracket = text.find('['); bracket != std::string_view::npos) {
-      text.remove_prefix(bracket + 1);
-    }
+  if (facts.os == Os::windows) return windows_number(text);
+  if (facts.os == Os::gnu_linux) {
+    // The distribution's version comes first, and the kernel's follows in brackets.
+    text.remove_prefix(text.find('[') + 1);
+  } else if (facts.os != Os::macos && facts.os != Os::android) {
+    return 0;
   }
   return kernel_number(version_at(text, 3), facts.exact());
 }
 
+/// BOINC knows a system only by the spelling that its client uses.
+Os os_of(const Facts& facts) {
+  const Os os = os_named(facts.host->os_name);
+  return facts.exact() && !contains(facts.host->os_name, boinc_word_for(os)) ? Os::unknown : os;
+}
+
 Figure client_version(const Host& host) {
   if (host.client.version) return Figure::of(in_base_100(*host.client.version, 3));
-  if (host.source == Source::hostfit) return Figure::of(in_base_100(own_client_counts_as, 3));
-  const bool could_say = host.source == Source::scheduler_request;
-  return Figure::without_value(could_say ? Presence::absent : Presence::unknown);
+  const SourceTraits& source = traits_of(host.source);
+  if (source.is_own_client) return Figure::of(in_base_100(own_client_counts_as, 3));
+  return Figure::without_value(source.names_client ? Presence::absent : Presence::unknown);
 }
 
 }  // namespace
@@ -62,10 +67,10 @@ Figure client_version(const Host& host) {
 void derive_system(Facts& facts) {
   const Host& host = *facts.host;
   facts.os_version = facts.text(host.os_version);
-  facts.os = os_named(host.os_name);
+  facts.os = os_of(facts);
   facts.os_name = facts.text(host.os_name);
-  facts.is_darwin = contains(host.os_name, "Darwin");
-  facts.is_windows = contains(host.os_name, "Windows");
+  facts.is_darwin = facts.os == Os::macos;
+  facts.is_windows = facts.os == Os::windows;
   facts.client_version = client_version(host);
 
   const std::string_view text = facts.os_version.view;

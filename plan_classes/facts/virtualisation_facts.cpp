@@ -67,13 +67,13 @@ bool offers_docker(const WslDistro& distro) {
 Trait docker(const Facts& facts, bool found) {
   const BoincClient& client = facts.host->client;
   if (client.dont_use_docker) return Trait::lacks("turned off in the client's settings");
-  if (facts.is_windows && client.dont_use_wsl) {
+  if (facts.os == Os::windows && client.dont_use_wsl) {
     return Trait::lacks("out of reach, since WSL is turned off in the client's settings");
   }
   if (!found) {
-    return facts.no_trait(facts.is_windows ? "in no allowed WSL distro" : "not installed");
+    return facts.no_trait(facts.os == Os::windows ? "in no allowed WSL distro" : "not installed");
   }
-  if (facts.is_darwin && client_is_below(facts, 80206)) {
+  if (facts.os == Os::macos && client_is_below(facts, 80206)) {
     return Trait::lacks("out of reach of a BOINC client before 8.2.6 on macOS");
   }
   return Trait::has("available");
@@ -81,7 +81,7 @@ Trait docker(const Facts& facts, bool found) {
 
 void derive_docker(Facts& facts) {
   const Host& host = *facts.host;
-  if (!facts.is_windows) {
+  if (facts.os != Os::windows) {
     facts.docker = facts.docker_through_boinc_distro = docker(facts, !host.docker_version.empty());
     facts.boinc_distro_version = Figure::without_value(Presence::waived);
     return;

@@ -1,5 +1,4 @@
 target_sources(hostfit_client PRIVATE
-  arm_cores.cpp
   board_gpus.cpp
   cpuinfo.cpp
   describe.cpp

@@ -6,8 +6,8 @@
 #include <initializer_list>
 #include <vector>
 
+#include "hardware/arm.hpp"
 #include "support/text.hpp"
-#include "system/linux/arm_cores.hpp"
 
 namespace hostfit::client {
 namespace {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "hardware/feature_names.hpp"
+#include "model/platforms.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::client {
@@ -56,23 +58,12 @@ std::vector<std::string> runnable_platforms(const System& system) {
   return {native.empty() ? machine + "-unknown-linux-gnu" : native};
 }
 
-struct Implied {
-  std::string_view feature;
-  std::string_view in_32_bit_mode;
-};
-
-/// What ARMv8 guarantees in its 32-bit mode.
-constexpr auto arm32_features = std::to_array<Implied>({
-    {"fp", "half thumb fastmult vfp edsp vfpv3 tls vfpv4 idiva idivt"},
-    {"asimd", "neon"},
-});
-
 /// A 64-bit kernel lists only the 64-bit names, even to a 32-bit system such as Raspberry Pi OS.
-/// The plan classes of 32-bit builds ask for the others.
+/// The plan classes of 32-bit builds ask for the others, and BOINC's own scheduler may judge them.
 void add_arm32_features(std::string& features) {
-  for (const Implied& implied : arm32_features) {
-    if (!contains_word(features, implied.feature)) continue;
-    for (const std::string_view name : split_words(implied.in_32_bit_mode)) {
+  for (const ImpliedFeatures& row : implied_arm32_features()) {
+    if (!contains_word(features, row.listed)) continue;
+    for (const std::string_view name : split_words(row.implied)) {
       if (!contains_word(features, name)) features.append(" ").append(name);
     }
   }
@@ -82,7 +73,9 @@ void add_arm32_features(std::string& features) {
 
 void find_platforms(const System& system, Host& host) {
   host.platforms = runnable_platforms(system);
-  const auto is_arm32 = [](const std::string& platform) { return platform.starts_with("arm-"); };
+  const auto is_arm32 = [](const std::string& platform) {
+    return traits_of_platform(platform) == PlatformTraits{Os::gnu_linux, CpuFamily::arm, 32};
+  };
   if (std::ranges::any_of(host.platforms, is_arm32)) add_arm32_features(host.cpu.features);
 }
 

@@ -1,8 +1,10 @@
-#include "system/linux/arm_cores.hpp"
+#include "hardware/arm.hpp"
 
 #include <array>
 
-namespace hostfit::client {
+#include "support/text.hpp"
+
+namespace hostfit {
 namespace {
 
 struct ArmCore {
@@ -54,6 +56,22 @@ constexpr auto arm_cores = std::to_array<ArmCore>({
     {"0xc0", "0xac3", "Ampere-1"},      {"0xc0", "0xac4", "Ampere-1a"},
 });
 
+std::string_view word_after(std::string_view text, std::string_view label) {
+  const std::size_t at = text.find(label);
+  if (at == std::string_view::npos) return {};
+  text.remove_prefix(at + label.size());
+  return text.substr(0, text.find_first_of(" ]"));
+}
+
+/// PoCL names the core as LLVM does, in lower case: "cortex-a55".
+std::optional<std::string> respelled_arm_core(std::string_view model) {
+  if (!model.starts_with("cortex-") && !model.starts_with("neoverse-")) return std::nullopt;
+  for (const ArmCore& core : arm_cores) {
+    if (equals_any_case(core.name, model)) return std::string(core.name);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string_view arm_core_name(std::string_view implementer, std::string_view part) {
@@ -63,4 +81,16 @@ std::string_view arm_core_name(std::string_view implementer, std::string_view pa
   return {};
 }
 
-}  // namespace hostfit::client
+std::optional<std::string> with_arm_core_named(std::string_view model) {
+  const std::size_t bracket = model.find("[Impl ");
+  if (bracket == std::string_view::npos) return respelled_arm_core(model);
+  const std::string_view name = trim(model.substr(0, bracket));
+  const std::string_view numbers = model.substr(bracket);
+  const std::string_view core =
+      arm_core_name(word_after(numbers, "Impl "), word_after(numbers, "Part "));
+  if (contains(name, core)) return std::nullopt;
+  std::string named(name);
+  return named.append(name.empty() ? "" : ", ").append(core).append(" ").append(numbers);
+}
+
+}  // namespace hostfit
