@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "detect/answers.hpp"
 #include "formats/json_record.hpp"
+#include "formats/opencl/answers.hpp"
 #include "probe/protocol.hpp"
 #include "support/text.hpp"
 #include "system/describe.hpp"
@@ -113,11 +113,6 @@ std::string write_capture(const Capture& capture) {
 }
 
 Capture read_capture(std::string_view text, std::string_view file) {
-  text = without_bom(text);
-  // As the `>` of Windows PowerShell writes it.
-  if (text.starts_with("\xff\xfe")) {
-    throw InputError({std::string(file), 1, "is UTF-16, not UTF-8 text; save it as UTF-8"});
-  }
   const Json json = parse_json(text, file);
   check_version(json, file);
   Capture capture;

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "detect/answers.hpp"
+#include "formats/opencl/answers.hpp"
+#include "hardware/believed.hpp"
 #include "hardware/peak_flops.hpp"
 #include "probe/protocol.hpp"
 
@@ -52,10 +53,7 @@ void complete_cuda_facts(Gpu& gpu) {
   if (gpu.cuda->driver_version.empty() && own != gpu.opencl.end()) {
     gpu.cuda->driver_version = own->driver_version;
   }
-  // BOINC's number has two digits for the second part.
-  if (const auto version = Version::from_prefix(gpu.cuda->driver_version)) {
-    gpu.cuda->driver_number = version->parts[0] * 100 + std::min(version->parts[1], 99U);
-  }
+  gpu.cuda->driver_number = believed_driver_number(gpu);
 }
 
 }  // namespace hostfit::client

@@ -5,6 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "hardware/believed.hpp"
+#include "hardware/nvidia.hpp"
+#include "hardware/peak_flops.hpp"
+#include "model/platforms.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::client {
@@ -61,7 +65,7 @@ void write_system(Page& page, const Host& host) {
                .add("{} a thread (scalar)", host.cpu.fpops));
   page.row("Memory", Phrases().add("{}", host.memory));
   // Linux's version names the distribution too.
-  const bool version_says_all = host.os_name.starts_with("Linux") && !host.os_version.empty();
+  const bool version_says_all = os_named(host.os_name) == Os::gnu_linux && !host.os_version.empty();
   page.row("System", version_says_all ? host.os_version
                                       : std::string(trim(host.os_name + ' ' + host.os_version)));
   page.row("Platforms", fmt::to_string(fmt::join(host.platforms, ", ")));
@@ -96,23 +100,26 @@ Phrases driver_phrases(const OpenclDevice& device) {
       .add_text("driver {}", device.driver_version);
 }
 
-Phrases size_phrases(const OpenclDevice& device) {
+Phrases size_phrases(const OpenclDevice& device, std::optional<std::uint32_t> units) {
   return Phrases()
-      .add(device.compute_units == 1U ? "{} unit" : "{} units", device.compute_units)
-      .add("{} MHz", device.clock_mhz)
+      .add(units == 1U ? "{} unit" : "{} units", units)
+      .add("{} MHz", has_placeholder_clock(device) ? std::nullopt : device.clock_mhz)
       .add("{}", device.global_memory);
 }
 
 void write_cpu_driver(Page& page, const OpenclDevice& device) {
   page.heading("OpenCL CPU: " + device.name);
-  page.row("Hardware", size_phrases(device).add("peak {}", device.peak_flops));
+  page.row("Hardware",
+           size_phrases(device, device.compute_units).add("peak {}", device.peak_flops));
   page.row("Driver", driver_phrases(device));
   write_proof(page, device);
 }
 
 void write_gpu(Page& page, const Gpu& gpu) {
   page.heading("GPU: " + gpu.name);
-  Phrases hardware = gpu.opencl.empty() ? Phrases() : size_phrases(gpu.opencl.front());
+  Phrases hardware = gpu.opencl.empty()
+                         ? Phrases()
+                         : size_phrases(gpu.opencl.front(), believed_compute_units(gpu));
   if (gpu.opencl.empty() && gpu.cuda) hardware.add("{}", gpu.cuda->memory);
   page.row("Hardware",
            hardware.add("{} free", gpu.available_memory).add("peak {}", gpu.peak_flops));
@@ -120,7 +127,7 @@ void write_gpu(Page& page, const Gpu& gpu) {
   if (gpu.cuda) {
     Phrases cuda;
     if (const auto version = gpu.cuda->cuda_version) {
-      cuda.add(fmt::format("{}.{}", *version / 1000, *version % 1000 / 10));
+      cuda.add(to_string(nvidia::cuda_of_number(*version)));
     }
     page.row("CUDA", cuda.add("compute capability {}", gpu.cuda->compute_capability)
                          .add_text("driver {}", gpu.cuda->driver_version));

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
-#include "detect/answers.hpp"
 #include "detect/cuda_cards.hpp"
 #include "detect/opencl_device.hpp"
+#include "formats/host_limits.hpp"
+#include "formats/opencl/answers.hpp"
 #include "hostfit/common/host_io.hpp"
 #include "model/enum_names.hpp"
 #include "probe/protocol.hpp"
@@ -108,8 +109,7 @@ Detection interpret(Host system_facts, RawMachine raw) {
   detection.left_out = add_opencl_devices(host, detection.listed);
   for (Gpu& gpu : host.gpus) complete_cuda_facts(gpu);
   // What we write must stay within what we read.
-  host.gpus.resize(std::min(host.gpus.size(), max_host_devices));
-  host.remarks.resize(std::min(host.remarks.size(), max_host_devices));
+  cut_to_limits(host);
   return detection;
 }
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <future>
 
-#include "detect/answers.hpp"
 #include "detect/locations.hpp"
 #include "detect/opencl_device.hpp"
 #include "detect/probe_runs.hpp"
 #include "detect/proof_cache.hpp"
+#include "formats/opencl/answers.hpp"
 #include "hostfit/common/host_io.hpp"
 #include "probe/protocol.hpp"
 #include "support/text.hpp"

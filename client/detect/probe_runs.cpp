@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "detect/answers.hpp"
 #include "detect/locations.hpp"
+#include "formats/opencl/answers.hpp"
 #include "probe/protocol.hpp"
 #include "process/sole_driver.hpp"
 #include "support/text.hpp"

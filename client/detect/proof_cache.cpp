@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "detect/answers.hpp"
+#include "formats/opencl/answers.hpp"
 #include "hostfit/common/errors.hpp"
 #include "probe/protocol.hpp"
 #include "support/files.hpp"

@@ -1,17 +1,19 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "formats/opencl/answers.hpp"
 #include "hostfit/common/host.hpp"
 
 // What the probes said, before any of it is judged. A capture holds exactly this.
 namespace hostfit::client {
 
-/// Answers as text, by the name of the query, such as "CL_DEVICE_NAME". A refused one is absent.
-using Answers = std::map<std::string, std::string, std::less<>>;
+/// Keys that the parent adds to a proof whose probe never finished: a `DriverStatus`, and words.
+inline constexpr std::string_view cut_short_key = "cut_short";
+inline constexpr std::string_view ending_key = "ending";
 
 struct RawDevice {
   Answers answers;

@@ -17,7 +17,7 @@ using Cause = std::optional<Finding>;
 
 Remedy how_to_get_driver(const Patient& patient, const Card& card) {
   const Generation generation = generation_of(card.adapter);
-  if (generation.support == Support::legacy) return {std::string(generation.advice)};
+  if (generation.support == Support::legacy) return {generation.advice};
   return how_to_install(gpu_driver_of(vendor_of(card.adapter)), patient.survey.distributions);
 }
 

@@ -30,9 +30,9 @@ std::vector<Finding> diagnose(const Detection& detection, const Survey& survey) 
   const auto apply = [&](const auto& rules) {
     for (const auto rule : rules) rule(patient, found);
   };
-  survey.is_windows ? apply(windows_rules) : apply(linux_rules);
+  survey.os == Os::windows ? apply(windows_rules) : apply(linux_rules);
   apply(shared_rules);
-  if (survey.is_windows) reword_for_windows(found);
+  if (survey.os == Os::windows) reword_for_windows(found);
 
   // Like cards fail alike, and so do the copies of a platform.
   Findings findings;

@@ -1,42 +1,37 @@
 #include "doctor/hardware_knowledge.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
 #include "doctor/wording.hpp"
+#include "hardware/nvidia.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::client {
 namespace {
 
-constexpr Generation console{Support::display_only};
-constexpr Generation before_geforce_8{Support::never,
-                                      "NVIDIA's cards compute from the GeForce 8 series on."};
-constexpr Generation tesla{
-    Support::legacy, "Install NVIDIA's 340 driver, the last for this card; it offers OpenCL 1.1."};
-constexpr Generation fermi{
-    Support::legacy, "Install NVIDIA's 390 driver, the last for this card; it offers OpenCL 1.1."};
-constexpr Generation kepler{Support::legacy,
-                            "Install NVIDIA's 470 driver, the last for this card."};
-constexpr Generation maxwell_to_volta{
-    Support::legacy,
-    "Install NVIDIA's driver of the 580 line or an earlier one, with its proprietary kernel "
-    "module and its OpenCL part."};
-constexpr Generation before_radeon_hd_4000{
-    Support::never, "AMD's cards compute from the Radeon HD 4000 series on."};
-constexpr Generation radeon_hd_4000{
+struct Age {
+  Support support;
+  std::string_view advice;
+};
+
+constexpr Age console{Support::display_only};
+constexpr Age before_radeon_hd_4000{Support::never,
+                                    "AMD's cards compute from the Radeon HD 4000 series on."};
+constexpr Age radeon_hd_4000{
     Support::abandoned, "Only AMD's Catalyst Legacy driver of 2013 offers it, with OpenCL 1.0."};
-constexpr Generation radeon_terascale{
+constexpr Age radeon_terascale{
     Support::legacy,
     "Install Mesa's OpenCL drivers: ROCm leaves this card out. Clover offers it with OpenCL 1.1, "
     "and Rusticl does on trial with RUSTICL_ENABLE=r600."};
-constexpr Generation before_ivy_bridge{Support::never,
-                                       "Intel's GPUs compute from Ivy Bridge (2012) on."};
-constexpr Generation intel_gen7{
+constexpr Age before_ivy_bridge{Support::never, "Intel's GPUs compute from Ivy Bridge (2012) on."};
+constexpr Age intel_gen7{
     Support::legacy,
     "Install Beignet, if your distribution still has it: Intel's current driver leaves this GPU "
     "out."};
-constexpr Generation intel_gen8_to_11{
+constexpr Age intel_gen8_to_11{
     Support::legacy,
     "Install Intel's compute runtime 24.35 or earlier (intel-opencl-icd, or its legacy1 package): "
     "later ones leave this GPU out."};
@@ -45,24 +40,12 @@ struct IdRange {
   Vendor vendor;
   std::uint32_t first;
   std::uint32_t last;
-  Generation generation;
+  Age age;
 };
 
-/// PCI device ids. The first range that holds an id decides, and one in none is a current card.
+/// PCI device ids; those of NVIDIA are in hardware/nvidia.cpp. The first range that holds an id
+/// decides, and one in none is a current card.
 constexpr auto id_ranges = std::to_array<IdRange>({
-    {Vendor::nvidia, 0x0190, 0x019f, tesla},
-    {Vendor::nvidia, 0x0000, 0x03ff, before_geforce_8},
-    {Vendor::nvidia, 0x0530, 0x053f, before_geforce_8},
-    {Vendor::nvidia, 0x07e0, 0x07ef, before_geforce_8},
-    {Vendor::nvidia, 0x06c0, 0x06df, fermi},
-    {Vendor::nvidia, 0x0400, 0x0cbf, tesla},
-    {Vendor::nvidia, 0x10c0, 0x10df, tesla},
-    {Vendor::nvidia, 0x0fc0, 0x103f, kepler},
-    {Vendor::nvidia, 0x1180, 0x11ff, kepler},
-    {Vendor::nvidia, 0x1280, 0x12bf, kepler},
-    {Vendor::nvidia, 0x0dc0, 0x127f, fermi},
-    {Vendor::nvidia, 0x1340, 0x1dff, maxwell_to_volta},
-
     {Vendor::amd, 0x4752, 0x4752, console},  // Rage XL
     {Vendor::amd, 0x515e, 0x515e, console},  // ES1000
     {Vendor::amd, 0x9440, 0x94bf, radeon_hd_4000},
@@ -161,6 +144,27 @@ std::string_view advice_for(Software software) {
   return "For OpenCL work on the CPU, install PoCL or, on x86, Intel's CPU runtime.";
 }
 
+Generation nvidia_generation(std::uint32_t device_id) {
+  if (nvidia::is_pci_id_before_cuda(device_id)) {
+    return {Support::never, "NVIDIA's cards compute from the GeForce 8 series on."};
+  }
+  const nvidia::Generation* const cards = nvidia::legacy_generation_of_pci_id(device_id);
+  if (cards == nullptr || !cards->last) return {Support::current};
+  // The open kernel module, which some distributions install by default, has none of these cards.
+  constexpr std::uint32_t first_line_with_open_module = 515;
+  const std::uint32_t line = cards->last->line;
+  if (line >= first_line_with_open_module) {
+    return {Support::legacy,
+            fmt::format("Install NVIDIA's driver of the {} line or an earlier one, with its "
+                        "proprietary kernel module and its OpenCL part.",
+                        line)};
+  }
+  const std::string limit =
+      cards->opencl < Version::of(3) ? "; it offers OpenCL " + to_string(cards->opencl) : "";
+  return {Support::legacy,
+          fmt::format("Install NVIDIA's {} driver, the last for this card{}.", line, limit)};
+}
+
 }  // namespace
 
 Vendor vendor_of(const DisplayAdapter& adapter) {
@@ -169,11 +173,13 @@ Vendor vendor_of(const DisplayAdapter& adapter) {
 
 Generation generation_of(const DisplayAdapter& adapter) {
   const Vendor vendor = vendor_of(adapter);
-  if (vendor == Vendor::other) return console;
+  if (vendor == Vendor::other) return {Support::display_only};
+  if (vendor == Vendor::nvidia) return nvidia_generation(adapter.device_id);
   const auto* range = std::ranges::find_if(id_ranges, [&](const IdRange& ids) {
     return ids.vendor == vendor && ids.first <= adapter.device_id && adapter.device_id <= ids.last;
   });
-  return range != id_ranges.end() ? range->generation : Generation{Support::current};
+  if (range == id_ranges.end()) return {Support::current};
+  return {range->age.support, std::string(range->age.advice)};
 }
 
 bool is_gpu_driver_for(std::string_view path, Vendor vendor) {

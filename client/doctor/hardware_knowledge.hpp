@@ -20,7 +20,7 @@ enum class Support {
 
 struct Generation {
   Support support;
-  std::string_view advice;  ///< Empty for current cards.
+  std::string advice;  ///< Empty for current cards.
 };
 
 Vendor vendor_of(const DisplayAdapter& adapter);

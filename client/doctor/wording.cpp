@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "doctor/hardware_knowledge.hpp"
+#include "model/resources.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::client {
@@ -24,10 +25,8 @@ std::string shell_word(std::string_view text) {
 
 std::string title_of(const DisplayAdapter& adapter) {
   const Vendor vendor = vendor_of(adapter);
-  const std::string_view maker = vendor == Vendor::nvidia  ? "NVIDIA"
-                                 : vendor == Vendor::amd   ? "AMD"
-                                 : vendor == Vendor::intel ? "Intel"
-                                                           : std::string_view(adapter.vendor_name);
+  const std::string_view maker =
+      vendor == Vendor::other ? std::string_view(adapter.vendor_name) : title_of_vendor(vendor);
   std::string name = adapter.device_name.empty() ? "GPU" : adapter.device_name;
   if (!name.starts_with(maker)) name = fmt::format("{} {}", maker, name);
   return fmt::format("{} ({:04x}:{:04x} at {})", name, adapter.vendor_id, adapter.device_id,

@@ -38,7 +38,8 @@ std::optional<std::string> ask(Function function, Handle handle, const Query& qu
   const auto get = [&](std::size_t room, void* value, std::size_t* needed) {
     return function(handle, query.parameter, room, value, needed);
   };
-  auto answer = query.form.width == 0 ? read_text(get) : read_numbers(query.form, get);
+  const Form form = form_of(query.shape);
+  auto answer = form.width == 0 ? read_text(get) : read_numbers(form, get);
   if (answer) say(query.name, *answer);
   return answer;
 }

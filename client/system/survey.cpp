@@ -16,7 +16,7 @@ constexpr auto device_filter_variables = std::to_array<std::pair<Vendor, std::st
 }  // namespace
 
 Survey survey_system(const System& system) {
-  return system.is_windows() ? survey_windows(system) : survey_linux(system);
+  return system.os() == Os::windows ? survey_windows(system) : survey_linux(system);
 }
 
 std::vector<DeviceFilter> device_filters_of(const System& system) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/platforms.hpp"
 #include "system/display_adapters.hpp"
 #include "system/system.hpp"
 
@@ -78,7 +79,7 @@ struct Survey {
   bool rusticl_enabled = false;
   std::string nvidia_kernel_version;
   std::string nvidia_library_version;
-  bool is_windows = false;
+  Os os = Os::gnu_linux;
 };
 
 Survey survey_system(const System& system);

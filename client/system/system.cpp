@@ -70,7 +70,7 @@ std::string System::anonymous(std::string_view text) const {
 }
 
 Host describe_system(const System& system) {
-  return system.is_windows() ? describe_windows(system) : describe_linux(system);
+  return system.os() == Os::windows ? describe_windows(system) : describe_linux(system);
 }
 
 SystemRecord capture_system(const System& system) {

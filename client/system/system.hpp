@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/platforms.hpp"
+
 namespace hostfit::client {
 
 /// Questions and their answers, such as "read /proc/meminfo" and that file's text. What is absent
@@ -31,7 +33,7 @@ class System {
   [[nodiscard]] bool exists(std::string_view path) const;
   [[nodiscard]] std::optional<std::string> environment(std::string_view variable) const;
   /// Of the machine that answers, which in a replay need not be this one.
-  [[nodiscard]] bool is_windows() const { return ask("windows").has_value(); }
+  [[nodiscard]] Os os() const { return ask("windows") ? Os::windows : Os::gnu_linux; }
   /// Any question. Each operating system's folder lists the verbs that it answers.
   [[nodiscard]] std::optional<std::string> ask(std::string_view verb,
                                                std::string_view subject = {}) const;

@@ -25,6 +25,11 @@ const OpenclDevice* under_nvidias_driver(const Gpu& gpu) {
   return found == gpu.opencl.end() ? nullptr : &*found;
 }
 
+bool is_third_partys(const OpenclDevice& device) {
+  const Driver driver = driver_of(device);
+  return driver == Driver::mesa || driver == Driver::pocl || driver == Driver::microsoft;
+}
+
 /// On macOS, BOINC's number is the packed version of a library, and far larger than any driver's.
 std::optional<std::uint32_t> tagged_driver_number(const Gpu& gpu) {
   constexpr std::uint32_t beyond_any_driver = 100'000;
@@ -62,7 +67,7 @@ std::optional<Version> believed_driver_version(const Gpu* gpu, const OpenclDevic
   if (gpu->vendor == Vendor::nvidia) {
     if (const auto version = nvidias_driver_version(*gpu)) return version;
     // Mesa's or PoCL's version says nothing about the driver that CUDA would use.
-    if (gpu->opencl.empty() || driver_of(gpu->opencl.front()) != Driver::apple) return std::nullopt;
+    if (gpu->opencl.empty() || is_third_partys(gpu->opencl.front())) return std::nullopt;
   }
   if (opencl == nullptr && !gpu->opencl.empty()) {
     if (const auto version = first_version_in(gpu->opencl.front().driver_version)) return version;

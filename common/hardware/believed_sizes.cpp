@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <initializer_list>
 
 #include "hardware/believed.hpp"
 #include "hardware/boinc_peak.hpp"

@@ -6,6 +6,8 @@
 #include "harness/files.hpp"
 #include "harness/paths.hpp"
 #include "hostfit/common/host_io.hpp"
+#include "model/platforms.hpp"
+#include "model/resources.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -73,6 +75,48 @@ TEST(Platforms, AThirtyTwoBitSystemOnASixtyFourBitArmCoreIsThirtyTwoBit) {
   host.cpu.model = "ARMv8 Processor rev 4 (v8l)";
   host.cpu.features = "half thumb fastmult vfp edsp neon vfpv3";
   EXPECT_EQ(infer_platforms(host), std::vector<std::string>{"arm-unknown-linux-gnueabihf"});
+}
+
+TEST(Resources, OnlyAnEmptyCoprocessorTypeIsTheCpu) {
+  EXPECT_EQ(resource_of_boinc_type(""), "cpu");
+  EXPECT_EQ(resource_of_boinc_type("CUDA"), "nvidia");
+  EXPECT_EQ(resource_of_boinc_type("ATI"), "amd");
+  EXPECT_EQ(resource_of_boinc_type("Apple M2"), "apple_gpu");
+  EXPECT_EQ(resource_of_boinc_type("Mali-G52"), "Mali-G52");
+  EXPECT_EQ(title_of_resource("intel_gpu"), "Intel GPU");
+  EXPECT_EQ(title_of_vendor(Vendor::amd), "AMD");
+}
+
+TEST(Platforms, EveryWellKnownNameGivesItsCpuAndBits) {
+  for (const std::string_view name : well_known_platforms()) {
+    EXPECT_EQ(traits_of_platform(name).bits == 0, name == anonymous_platform) << name;
+  }
+  EXPECT_EQ(traits_of_platform("windows_intelx86"),
+            (PlatformTraits{Os::windows, CpuFamily::x86, 32}));
+  EXPECT_EQ(traits_of_platform("aarch64-android-linux-gnu"),
+            (PlatformTraits{Os::android, CpuFamily::arm, 64}));
+  EXPECT_EQ(os_named("Linux Ubuntu"), Os::gnu_linux);
+  EXPECT_EQ(os_named("WINDOWS"), Os::windows);
+  EXPECT_EQ(os_named("OS/2"), Os::unknown);
+}
+
+TEST(Platforms, AMachineMightAlsoRunOnlyWhatItsSystemAndCpuAllow) {
+  const auto might = [](const char* own, const char* other, const char* os_version = "") {
+    return might_also_run({.platforms = {own}, .os_version = os_version}, other);
+  };
+  EXPECT_TRUE(might("armv7l-unknown-linux-gnueabihf", "arm-unknown-linux-gnueabihf"));
+  EXPECT_TRUE(might("aarch64-unknown-linux-gnu", "arm-unknown-linux-gnueabihf"));
+  EXPECT_TRUE(might("x86_64-pc-linux-gnu", "i686-pc-linux-gnu"));
+  EXPECT_TRUE(might("arm64-apple-darwin", "x86_64-apple-darwin"));
+  EXPECT_TRUE(might("x86_64-apple-darwin", "i686-apple-darwin", "18.7.0"));
+  EXPECT_FALSE(might("x86_64-apple-darwin", "i686-apple-darwin", "19.6.0"));
+  EXPECT_FALSE(might("windows_x86_64", "x86_64-pc-linux-gnu"));
+  EXPECT_FALSE(might("aarch64-android-linux-gnu", "aarch64-unknown-linux-gnu"));
+  EXPECT_FALSE(might("aarch64-unknown-linux-gnu", "x86_64-pc-linux-gnu"));
+  EXPECT_FALSE(might("i686-pc-linux-gnu", "x86_64-pc-linux-gnu"));
+  EXPECT_FALSE(might("x86_64-pc-linux-musl", "x86_64-pc-linux-gnu"));
+  EXPECT_FALSE(might("arm-unknown-linux-gnueabi", "arm-unknown-linux-gnueabihf"));
+  EXPECT_FALSE(might("powerpc64le-unknown-linux-gnu", "ppc64-linux-gnu"));
 }
 
 TEST(Files, APipeIsWrittenToAndNotReplaced) {

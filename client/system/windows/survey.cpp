@@ -28,7 +28,7 @@ Survey survey_windows(const System& system) {
   Survey survey{.machine_cpus = static_cast<std::size_t>(all),
                 .has_loader = windows::has_loader(system),
                 .sandbox = system.ask("service") ? Sandbox::service : Sandbox::none,
-                .is_windows = true};
+                .os = Os::windows};
   for (const std::string& line : windows::lines_of(system, "adapters")) {
     if (std::optional<Card> card = read_card(line)) survey.cards.push_back(std::move(*card));
   }

@@ -19,7 +19,7 @@ Devices devices_in(const Listing& listing, std::string_view file) {
       devices.all_there = false;
     }
     for (std::uint32_t index = 0; index < platform.devices.size(); ++index) {
-      const Answers& answers = platform.devices[index];
+      const Printout& answers = platform.devices[index];
       std::optional<ListedDevice> listed = read_device(platform.answers, answers, file);
       if (!listed || !answers.contains("CL_DEVICE_EXTENSIONS")) devices.all_there = false;
       if (!listed) continue;
@@ -34,7 +34,7 @@ Devices devices_in(const Listing& listing, std::string_view file) {
 }  // namespace
 
 bool is_output(std::string_view text) {
-  text = trim(without_bom(text));
+  text = trim(text);
   if (text.starts_with('{')) return is_json_listing(text);
   // What a BOINC message quotes, such as a task's error output, is not ours to read.
   if (text.starts_with('<') && !text.starts_with("<pre>") && !text.starts_with("<code>") &&
@@ -45,7 +45,6 @@ bool is_output(std::string_view text) {
 }
 
 Host read_host(std::string_view text, std::string_view file, std::vector<Diagnostic>* notes) {
-  text = without_bom(text);
   const Listing listing =
       is_json_listing(text) ? read_json_listing(text, file) : read_text_listing(text, file);
   Devices devices = devices_in(listing, file);

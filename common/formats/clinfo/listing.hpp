@@ -13,18 +13,19 @@
 // Every layout of `clinfo` is first brought to this one form, which is that of `clinfo --raw`.
 namespace hostfit::clinfo {
 
-struct Answer {
+/// What clinfo printed for one query.
+struct Printed {
   std::string text;
   int line = 0;
 };
 
 /// By the name of the query, such as "CL_DEVICE_NAME".
-using Answers = std::map<std::string, Answer, std::less<>>;
+using Printout = std::map<std::string, Printed, std::less<>>;
 
 struct Platform {
-  Answers answers;
+  Printout answers;
   std::optional<std::size_t> device_count;  ///< As announced; none before its devices' section.
-  std::vector<Answers> devices;
+  std::vector<Printout> devices;
 };
 
 struct Listing {
@@ -35,7 +36,7 @@ struct Listing {
 };
 
 /// Empty when it was not asked, or an error stands in its place.
-std::string_view text_of(const Answers& answers, std::string_view query);
+std::string_view text_of(const Printout& printout, std::string_view query);
 
 bool is_text_listing(std::string_view text);
 Listing read_text_listing(std::string_view text, std::string_view file);
@@ -44,7 +45,7 @@ bool is_json_listing(std::string_view text);
 Listing read_json_listing(std::string_view text, std::string_view file);
 
 /// None for a device that was cut off before its name or type.
-std::optional<ListedDevice> read_device(const Answers& platform, const Answers& device,
+std::optional<ListedDevice> read_device(const Printout& platform, const Printout& device,
                                         std::string_view file);
 
 /// Sets the OS, the CPU and the platforms, each as far as the drivers' words give it away.

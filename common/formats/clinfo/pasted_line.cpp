@@ -1,7 +1,10 @@
 #include "formats/clinfo/pasted_line.hpp"
 
 #include <algorithm>
+#include <vector>
 
+#include "formats/opencl/queries.hpp"
+#include "support/encoding.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::clinfo {
@@ -29,6 +32,29 @@ bool drop_closer(std::string_view& line) {
   if (closer == closers.end()) return false;
   line = trim(line.substr(0, line.size() - closer->size()));
   return true;
+}
+
+Role role_of(const opencl::Query& row) {
+  const bool has_flags =
+      row.shape == opencl::Shape::precision_bits || row.shape == opencl::Shape::execution_bits;
+  return has_flags ? Role::flags_start : Role::device_fact;
+}
+
+/// Of two labels with the same words, the first counts, so the layout's own come first.
+const std::vector<Label>& all_labels() {
+  static const std::vector<Label> labels = [] {
+    std::vector<Label> all(layout_labels.begin(), layout_labels.end());
+    for (const opencl::Query& row : opencl::platform_queries) {
+      all.push_back({row.label, Role::platform_fact, row.name});
+    }
+    for (const opencl::Query& row : opencl::device_queries) {
+      for (const std::string_view words : {row.label, row.amd_label}) {
+        if (!words.empty()) all.push_back({words, role_of(row), row.name});
+      }
+    }
+    return all;
+  }();
+  return labels;
 }
 
 /// What follows `words` at the start of `line`. Any run of white space stands for one space.
@@ -61,15 +87,9 @@ std::optional<LabelledLine> split_raw_label(std::string_view line) {
 }  // namespace
 
 std::string undecorated(std::string_view line) {
-  // Web pages keep indentation with no-break spaces.
-  constexpr std::string_view no_break_space = "\xc2\xa0";
-  std::string plain;
-  for (std::size_t at = line.find(no_break_space); at != std::string_view::npos;
-       at = line.find(no_break_space)) {
-    plain.append(line.substr(0, at)) += ' ';
-    line.remove_prefix(at + no_break_space.size());
-  }
-  std::string_view rest = trim(plain.append(line));
+  std::string plain(line);
+  make_spaces_plain(plain);
+  std::string_view rest = trim(plain);
   while (drop_opener(rest) || drop_closer(rest)) {
   }
   // "[POCL/0]" says whose answer it is, which the order of the lines says too.
@@ -81,7 +101,7 @@ std::string undecorated(std::string_view line) {
 std::optional<LabelledLine> split_label(std::string_view line) {
   if (line.empty()) return std::nullopt;
   std::optional<LabelledLine> best;
-  for (const Label& label : labels) {
+  for (const Label& label : all_labels()) {
     if (best && label.words.size() <= best->label.words.size()) continue;
     const std::optional<std::string_view> rest = after_words(line, label.words);
     if (!rest) continue;

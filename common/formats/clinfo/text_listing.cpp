@@ -4,6 +4,7 @@
 
 #include "formats/clinfo/listing.hpp"
 #include "formats/clinfo/pasted_line.hpp"
+#include "formats/host_limits.hpp"
 #include "hostfit/common/host_io.hpp"
 #include "support/text.hpp"
 
@@ -37,12 +38,13 @@ class Scanner {
     if (text.empty()) return;
     const std::optional<LabelledLine> line = split_label(text);
     if (!line && wrapped_ != nullptr && text.starts_with("cl")) {
-      wrapped_->text.append(" ").append(text);
+      check_length(wrapped_->text.append(" ").append(text));
       return;
     }
     wrapped_ = nullptr;
     if (!line || (line->value.empty() && !line_is_whole)) return;
     listing_.last_line = line_;
+    check_length(line->value);
     // Half a number is worse than none. AMD's layout ends with the extensions, cut or not.
     const bool may_be_half = line->label.role == Role::device_fact && !line_is_whole;
     if (!may_be_half || line->label.query == extensions) take(*line);
@@ -58,6 +60,11 @@ class Scanner {
 
   [[noreturn]] void fail(std::string message) const {
     throw InputError({std::string(file_), line_, std::move(message)});
+  }
+
+  void check_length(std::string_view value) const {
+    if (value.size() <= max_long_text_bytes) return;
+    fail(fmt::format("a value is longer than the limit of {} bytes", max_long_text_bytes));
   }
 
   void take(const LabelledLine& line) {
@@ -109,7 +116,7 @@ class Scanner {
         platforms.back().answers.contains(line.label.query)) {
       add_platform();
     }
-    platforms.back().answers.emplace(line.label.query, Answer{std::string(line.value), line_});
+    platforms.back().answers.emplace(line.label.query, Printed{std::string(line.value), line_});
     section_.reset();
     part_ = Part::devices;
   }
@@ -124,7 +131,7 @@ class Scanner {
   /// with them that platform's name, or all of it.
   void open_device_section() {
     std::vector<Platform>& platforms = listing_.platforms;
-    Answers heading;
+    Printout heading;
     if (ends_with_heading()) {
       heading = std::move(platforms.back().answers);
       platforms.pop_back();
@@ -149,7 +156,7 @@ class Scanner {
       listing_.platforms[*section_].devices.emplace_back();
     }
     if (!section_ || listing_.platforms[*section_].devices.empty()) return;
-    Answers& device = listing_.platforms[*section_].devices.back();
+    Printout& device = listing_.platforms[*section_].devices.back();
     if (line.label.role == Role::flag) {
       const auto flags = device.find(flags_query_);
       if (flags != device.end() && equals_any_case(line.value, "Yes")) {
@@ -158,7 +165,7 @@ class Scanner {
       return;
     }
     if (line.label.role == Role::flags_start) flags_query_ = line.label.query;
-    const auto added = device.emplace(line.label.query, Answer{std::string(line.value), line_});
+    const auto added = device.emplace(line.label.query, Printed{std::string(line.value), line_});
     if (line.label.query == extensions) wrapped_ = &added.first->second;
   }
 
@@ -169,7 +176,7 @@ class Scanner {
   Part part_ = Part::devices;
   std::optional<std::size_t> section_;  ///< The platform whose devices are being read.
   std::string_view flags_query_;
-  Answer* wrapped_ = nullptr;  ///< The list of extensions, while the next line may continue it.
+  Printed* wrapped_ = nullptr;  ///< The list of extensions, while the next line may continue it.
 };
 
 }  // namespace

@@ -1,7 +1,8 @@
 # It is loaded into the probe, so it is never sanitized.
 add_library(hostfit_fake_driver MODULE fake_driver/cuda.cpp fake_driver/icd.cpp
             fake_driver/linux/os.cpp fake_driver/script.cpp)
-target_include_directories(hostfit_fake_driver PRIVATE ${PROJECT_SOURCE_DIR}/client)
+target_include_directories(hostfit_fake_driver PRIVATE ${PROJECT_SOURCE_DIR}/client
+                           ${PROJECT_SOURCE_DIR}/common ${PROJECT_SOURCE_DIR}/common/include)
 target_link_libraries(hostfit_fake_driver PRIVATE ${CMAKE_DL_LIBS})
 hostfit_unite(hostfit_fake_driver)
 set_target_properties(hostfit_fake_driver PROPERTIES CXX_VISIBILITY_PRESET hidden)
@@ -9,6 +10,8 @@ set_target_properties(hostfit_fake_driver PROPERTIES CXX_VISIBILITY_PRESET hidde
 add_library(hostfit_test_any_machine OBJECT fake_machine.cpp)
 target_link_libraries(hostfit_test_any_machine PUBLIC hostfit_test_support)
 hostfit_sanitize(hostfit_test_any_machine)
+target_compile_definitions(hostfit_test_any_machine PRIVATE
+                           HOSTFIT_EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}>)
 
 hostfit_library(hostfit_test_machine linux/fake_machine.cpp)
 target_link_libraries(hostfit_test_machine PUBLIC hostfit_test_any_machine)
@@ -29,3 +32,8 @@ hostfit_sanitize(hostfit_machine_tests)
 hostfit_test(detect_tests
   SOURCES capture_test.cpp child_test.cpp faults_test.cpp hardware_test.cpp real_drivers_test.cpp
   LIBRARIES hostfit_client hostfit_machine_tests hostfit_test_machine)
+
+if(HOSTFIT_SERVER)
+  # What the client knows of hardware holds for hosts from every other source too.
+  hostfit_test(every_source_test SOURCES every_source_test.cpp LIBRARIES hostfit::plan_classes)
+endif()

@@ -52,7 +52,7 @@ TEST(Capture, FileThatIsNoneIsRefusedWithItsCause) {
   const FakeMachine machine;
   for (const auto& [text, cause] :
        {std::pair(R"({"gpus": []})", "bad.json:1: is not a capture"),
-        {"\xff\xfe{", "bad.json:1: is UTF-16"},
+        {"\xff\xfe{", "is marked as UTF-16LE"},
         {R"({"hostfit_capture": 99})", "needs a newer hostfit"},
         {"{\"hostfit_capture\": 1,\n\"drivers\": [{\"icd\": 7}]}", "bad.json:2: /drivers/0/icd"},
         {"{\"hostfit_capture\": 1,\n\n\"driv", "bad.json:3:"}}) {

@@ -7,6 +7,7 @@
 
 #include "harness/paths.hpp"
 #include "hostfit/common/host_io.hpp"
+#include "model/platforms.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::test {
@@ -65,6 +66,18 @@ const OpenclDevice& cpu_device(const Host& host, Driver driver) {
   const auto found = std::ranges::find(host.opencl_cpu_prop, driver, driver_of);
   if (found != host.opencl_cpu_prop.end()) return *found;
   throw std::runtime_error(fmt::format("{} offers no CPU", to_string(driver)));
+}
+
+testing::AssertionResult tells_of_crash(const Host& host, std::string_view text,
+                                        std::string_view start) {
+  const bool under_wine = os_named(host.os_name) == Os::windows;
+  const std::string expected =
+      std::string(start) +
+      (under_wine ? "crashed (0xc0000005: access violation)" : "crashed (SIGSEGV)");
+  // Wine and qemu print a line of their own at a crash, which follows as the driver's last words.
+  const bool may_go_on = under_wine || HOSTFIT_EMULATED != 0;
+  if (may_go_on ? text.starts_with(expected) : text == expected) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << '"' << text << "\" is not \"" << expected << '"';
 }
 
 bool is_running(const std::string& process_id) {

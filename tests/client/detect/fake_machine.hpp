@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,6 +44,10 @@ std::string two_gpus(std::string_view lines = "", std::string_view first_lines =
 /// These throw when there is none.
 const DriverReport& report_of(const Host& host, std::string_view driver_name);
 const OpenclDevice& cpu_device(const Host& host, Driver driver);
+
+/// Whether `text` is how the client of that host words a driver's bad memory access, after `start`.
+testing::AssertionResult tells_of_crash(const Host& host, std::string_view text,
+                                        std::string_view start = "");
 
 bool is_running(const std::string& process_id);
 

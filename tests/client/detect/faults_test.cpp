@@ -37,7 +37,7 @@ TEST_F(DriverFault, CrashWhileLoadingIsNamed) {
   const Host host = detect_with(two_gpus("on load = crash"));
 
   EXPECT_EQ(report_of(host, "bad").status, DriverStatus::crashed);
-  EXPECT_THAT(report_of(host, "bad").detail, testing::StartsWith("crashed (SIGSEGV)"));
+  EXPECT_TRUE(tells_of_crash(host, report_of(host, "bad").detail));
   EXPECT_THAT(host.remarks, Contains(HasSubstr("bad.icd also stops any app")));
 }
 
@@ -116,7 +116,9 @@ TEST_F(DriverFault, UnterminatedGarbageStillGivesReadableOutput) {
 
 TEST_F(DriverFault, CudaThatCrashesCostsOnlyItsOwnFacts) {
   machine.add_driver("cuda", "on cuInit = crash\nplatform\n");
-  EXPECT_THAT(detect_with("").remarks, Contains(testing::StartsWith("CUDA: crashed (SIGSEGV)")));
+  const Host host = detect_with("");
+  ASSERT_EQ(host.remarks.size(), 1U);
+  EXPECT_TRUE(tells_of_crash(host, host.remarks[0], "CUDA: "));
 }
 
 TEST_F(DriverFault, KillingHostfitLeavesNoProcessAndNoFolder) {

@@ -30,6 +30,9 @@ TEST_P(ProofFault, KeepsItsStepAndSparesTheDriversOtherDevice) {
   EXPECT_EQ(first.verified, false);
   EXPECT_EQ(first.failed_step, GetParam().step);
   EXPECT_THAT(first.error, HasSubstr(GetParam().error));
+  if (GetParam().error == "crashed") {
+    EXPECT_TRUE(tells_of_crash(host, first.error));
+  }
   EXPECT_EQ(first.measured_flops, std::nullopt);
   EXPECT_EQ(host.gpus.at(1).opencl.at(0).verified, true);
   EXPECT_EQ(report_of(host, "acme").status, GetParam().status);

@@ -145,7 +145,7 @@ TEST(PastedClinfo, RawOutputGivesNvidiasAddressAndCapability) {
       "[NV/0]  CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV  7\n"
       "[NV/0]  CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV  5\n[NV/0]  CL_DEVICE_EXTENSIONS  cl_a\n");
   const OpenclDevice& device = host.gpus.at(0).opencl.at(0);
-  EXPECT_EQ(device.pci_address, PciAddress::parse("1a:01.1"));
+  EXPECT_EQ(device.pci_address, PciAddress::parse("1a:09.0"));
   EXPECT_EQ(device.nv_compute_capability, Version::of(7, 5));
   EXPECT_FALSE(device.available);
 }

@@ -62,7 +62,8 @@ cl_int answer(const Thing& subject, std::span<const probe::Query> queries, cl_ui
   if (const cl_int status = subject.react_to(query->name)) return status;
   const std::string* text = subject.find(query->name);
   if (text == nullptr) return CL_INVALID_VALUE;
-  if (*text != "<unterminated>") return give(encode(*text, query->form), room, value, needed);
+  if (*text != "<unterminated>")
+    return give(encode(*text, form_of(query->shape)), room, value, needed);
   if (value != nullptr) std::memset(value, 0xee, room);
   if (needed != nullptr) *needed = SIZE_MAX;
   return CL_SUCCESS;
@@ -71,7 +72,7 @@ cl_int answer(const Thing& subject, std::span<const probe::Query> queries, cl_ui
 cl_int platform_info(cl_platform_id platform, cl_uint parameter, std::size_t room, void* value,
                      std::size_t* needed) {
   if (parameter == CL_PLATFORM_EXTENSIONS || parameter == CL_PLATFORM_ICD_SUFFIX_KHR) {
-    return give(encode("cl_khr_icd", probe::text_form), room, value, needed);
+    return give(encode("cl_khr_icd", probe::Form{}), room, value, needed);
   }
   return answer(thing(platform), probe::platform_queries, parameter, room, value, needed);
 }
@@ -165,7 +166,7 @@ cl_icd_dispatch make_dispatch() {
   table.clBuildProgram = build_program;
   table.clGetProgramBuildInfo = [](cl_program program, auto, auto, auto room, auto log, auto size) {
     const std::string* text = thing(program).find("build log");
-    return give(encode(text != nullptr ? *text : "", probe::text_form), room, log, size);
+    return give(encode(text != nullptr ? *text : "", probe::Form{}), room, log, size);
   };
   table.clCreateKernel = [](cl_program program, const char* name, cl_int* status) {
     work.sweeping = std::string_view(name) == "sweep";

@@ -1,15 +1,21 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "detect/raw_machine.hpp"
+#include "hostfit/common/version.hpp"
 
-// Reading raw answers. One that is absent or garbled is unknown.
-namespace hostfit::client {
+// Reading a driver's raw answers. One that is absent or garbled is unknown.
+namespace hostfit {
+
+/// Answers by the name of the query, such as "CL_DEVICE_NAME". Numbers are in decimal, with spaces
+/// between them. A refused answer is absent.
+using Answers = std::map<std::string, std::string, std::less<>>;
 
 std::string text_in(const Answers& answers, std::string_view key);
 std::vector<std::uint64_t> numbers_in(const Answers& answers, std::string_view key);
@@ -26,8 +32,4 @@ std::optional<Amount> amount_in(const Answers& answers, std::string_view key) {
   return number ? std::optional(Amount{static_cast<double>(*number)}) : std::nullopt;
 }
 
-/// Keys that the parent adds to a proof whose probe never finished: a `DriverStatus`, and words.
-inline constexpr std::string_view cut_short_key = "cut_short";
-inline constexpr std::string_view ending_key = "ending";
-
-}  // namespace hostfit::client
+}  // namespace hostfit

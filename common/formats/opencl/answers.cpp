@@ -1,4 +1,4 @@
-#include "detect/answers.hpp"
+#include "formats/opencl/answers.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "support/text.hpp"
 
-namespace hostfit::client {
+namespace hostfit {
 
 std::string text_in(const Answers& answers, std::string_view key) {
   const auto found = answers.find(key);
@@ -51,4 +51,4 @@ std::optional<Version> version_in(const Answers& answers, std::string_view major
   return Version::of(*first, *second);
 }
 
-}  // namespace hostfit::client
+}  // namespace hostfit
