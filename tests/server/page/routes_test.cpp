@@ -118,7 +118,8 @@ TEST_F(WebRoutes, EveryFileOfThePageIsServedAsWrittenAndNotSentTwice) {
     if (file.name == "index.html") continue;
     const std::string path = "/page/" + std::string(file.name);
     const http::Response first = send({"GET", path});
-    EXPECT_EQ(first.body, test::contents_of(test::source_path("server/routes/page/assets" + path)));
+    EXPECT_EQ(first.body, test::contents_of(test::source_path("server/routes/page/assets/" +
+                                                              std::string(file.name))));
 
     const http::Response again = send(
         {.method = "GET", .path = path, .headers = {{"If-None-Match", header_of(first, "ETag")}}});
