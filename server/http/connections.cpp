@@ -2,11 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <tuple>
 #include <utility>
 
 #include "support/text.hpp"
@@ -24,6 +26,8 @@ constexpr Clock::duration time_to_depart = 2s;
 /// Bodies up to this size are always taken; larger ones share a pool of this many full bodies.
 constexpr std::size_t ordinary_body_bytes = std::size_t{64} << 10U;
 constexpr std::size_t pooled_bodies = 8;
+/// An upload that has been silent for this long is the first to give up its place in the pool.
+constexpr Clock::duration stalled_after = 2s;
 
 constexpr std::int64_t slowest_upload_bytes_per_second = 8192;
 constexpr std::int64_t slowest_download_bytes_per_second = 1024;
@@ -46,7 +50,14 @@ std::string origin_named_in(const Request& request, bool from_proxy, std::string
   return fmt::format("{}://{}", secure ? "https" : "http", host);
 }
 
-/// False once the sender has finished.
+std::uint64_t descriptor_limit() {
+  rlimit limit{.rlim_cur = RLIM_INFINITY};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return limit.rlim_cur;
+}
+
+}  // namespace
+
 bool discard_input(const Descriptor& socket) {
   constexpr int most_reads_at_once = 64;
   std::array<char, ordinary_body_bytes> unwanted;
@@ -57,10 +68,11 @@ bool discard_input(const Descriptor& socket) {
   return true;
 }
 
-}  // namespace
-
-Connections::Connections(Limits limits)
-    : limits_(std::move(limits)), rate_(limits_.requests_per_minute) {}
+Connections::Connections(Limits limits, Refuse refuse)
+    : limits_(std::move(limits)),
+      refuse_(std::move(refuse)),
+      descriptor_limit_(descriptor_limit()),
+      rate_(limits_.requests_per_minute) {}
 
 bool Connections::is_past_limit(const Address& peer) const {
   if (std::cmp_greater_equal(open_.size() - surplus_, limits_.connections)) return true;
@@ -71,19 +83,31 @@ bool Connections::is_past_limit(const Address& peer) const {
          admitted->second >= limits_.connections_per_address;
 }
 
+// A new descriptor gets the lowest free number. The last ones are left to the store and reloads.
+bool Connections::leaves_few_descriptors(int socket) const {
+  constexpr int kept_free = 32;
+  constexpr std::size_t always_served = 4;
+  return std::cmp_greater_equal(std::int64_t{socket} + kept_free, descriptor_limit_) &&
+         open_.size() - surplus_ >= always_served;
+}
+
 bool Connections::has_room_for(const Address& peer) const {
   return surplus_ < max_departing || !is_past_limit(peer);
 }
 
 Connection& Connections::open(int socket, const Address& peer) {
-  const bool surplus = is_past_limit(peer);
+  const bool surplus = is_past_limit(peer) || leaves_few_descriptors(socket);
   if (surplus) {
     ++surplus_;
   } else {
     ++admitted_by_subscriber_[peer.subscriber()];
   }
   const Clock::time_point deadline = Clock::now() + (surplus ? time_to_depart : limits_.timeout);
-  return open_[socket] = {.socket = socket, .peer = peer, .surplus = surplus, .deadline = deadline};
+  return open_[socket] = {.socket = socket,
+                          .peer = peer,
+                          .client = peer,
+                          .surplus = surplus,
+                          .deadline = deadline};
 }
 
 void Connections::close(Connection& connection) {
@@ -96,8 +120,8 @@ void Connections::close(Connection& connection) {
   const int socket = connection.socket;
   if (connection.refused && draining_.size() < max_departing) {
     shutdown(socket, SHUT_WR);
-    draining_.push_back(
-        {Descriptor(fcntl(socket, F_DUPFD_CLOEXEC, 0)), Clock::now() + time_to_depart});
+    Descriptor copy(fcntl(socket, F_DUPFD_CLOEXEC, 0));
+    if (copy) draining_.push_back({std::move(copy), Clock::now() + time_to_depart});
   }
   open_.erase(socket);
 }
@@ -114,6 +138,7 @@ std::optional<Refusal> Connections::receive_head(Connection& connection,
   const std::optional<Address> forwarded =
       forwarded_client(connection.peer, request.headers, limits_.trusted_proxies);
   const Address client = forwarded.value_or(connection.peer);
+  connection.client = client;
   request.address = to_string(client);
   request.origin = origin_named_in(request, forwarded.has_value(), own_origin);
   connection.phase = Phase::receiving;
@@ -139,38 +164,70 @@ std::optional<Refusal> Connections::receive_body(Connection& connection, std::st
   std::string& body = connection.request.body;
   const std::size_t size = body.size() + bytes.size();
   if (size > limits_.body_bytes) return too_large();
-  if (size > ordinary_body_bytes && buffered_bytes_ > pooled_bodies * limits_.body_bytes) {
-    return Refusal{"busy", 503, "too many large requests are arriving at once", 10s};
+  connection.last_heard = Clock::now();
+  if (size > ordinary_body_bytes) {
+    pooled_bytes_ += size - std::exchange(connection.pooled_bytes, size);
+    while (pooled_bytes_ > pooled_bodies * limits_.body_bytes) {
+      const Refusal refusal{"busy", 503, "too many large requests are arriving at once", 10s};
+      Connection& loser = upload_to_end(connection);
+      drop_body(loser);
+      if (&loser == &connection) return refusal;
+      refuse_(loser, refusal);
+      loser.phase = Phase::ended;
+      shutdown(loser.socket, SHUT_RDWR);
+    }
   }
   body += bytes;
-  buffered_bytes_ += bytes.size();
   connection.deadline += time_for(bytes.size(), slowest_upload_bytes_per_second);
   return std::nullopt;
 }
 
-void Connections::start_sending(Connection& connection, std::uint64_t bytes) const {
+// A stalled upload goes first. Otherwise the client that holds the most pays, with its stalest one,
+// so that no client can keep another out.
+Connection& Connections::upload_to_end(Connection& asker) {
+  std::map<Address, std::size_t> held;
+  for (const auto& [socket, one] : open_) held[one.client.subscriber()] += one.pooled_bytes;
+  const auto rank = [&](const Connection& one) {
+    const Clock::duration silence = asker.last_heard - one.last_heard;
+    return std::tuple(silence > stalled_after, held[one.client.subscriber()], silence);
+  };
+  Connection* loser = &asker;
+  for (auto& [socket, one] : open_) {
+    // A worker may be reading the body of a request that is whole.
+    if (one.phase == Phase::working || one.pooled_bytes == 0) continue;
+    if (rank(one) > rank(*loser)) loser = &one;
+  }
+  return *loser;
+}
+
+void Connections::drop_body(Connection& connection) {
+  pooled_bytes_ -= std::exchange(connection.pooled_bytes, 0);
+  // Unlike assigning to it, this also gives up its memory.
+  std::string().swap(connection.request.body);
+}
+
+void Connections::start_sending(Connection& connection, std::uint64_t bytes) {
+  drop_body(connection);
   connection.phase = Phase::sending;
   connection.deadline =
       Clock::now() + limits_.timeout + time_for(bytes, slowest_download_bytes_per_second);
 }
 
 void Connections::finish(Connection& connection) {
-  // Moving from it, unlike assigning to it, also gives up the body's memory.
-  const Request finished = std::exchange(connection.request, {});
-  buffered_bytes_ -= finished.body.size();
+  drop_body(connection);
+  connection.request = {};
   if (connection.phase != Phase::ended) connection.phase = Phase::idle;
   connection.deadline = Clock::now() + limits_.timeout;
 }
 
-void Connections::enforce_deadlines(
-    const std::function<void(Connection&, const Refusal&)>& refuse) {
+void Connections::enforce_deadlines() {
   const Clock::time_point now = Clock::now();
   rate_.forget_rested(now);
   for (auto& [socket, connection] : open_) {
     if (connection.phase == Phase::working || now < connection.deadline) continue;
     if (connection.phase == Phase::fresh || connection.phase == Phase::receiving) {
       if (connection.phase == Phase::fresh) connection.request.address = to_string(connection.peer);
-      refuse(connection, {"timeout", 408, "the request took too long to arrive", 60s});
+      refuse_(connection, {"timeout", 408, "the request took too long to arrive", 60s});
     }
     connection.phase = Phase::ended;
     shutdown(socket, SHUT_RDWR);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -27,18 +28,27 @@ struct Connection {
 
   int socket = -1;
   Address peer;
+  Address client;  ///< Whom the present request is from: the peer, or whom a proxy speaks for.
   bool surplus = false;  ///< Past a limit, and kept just long enough to be told so.
   bool refused = false;  ///< Its sender may not have finished.
   Phase phase = Phase::fresh;
   Clock::time_point deadline;
+  Clock::time_point last_heard;  ///< When the last piece of the body arrived.
+  std::size_t pooled_bytes = 0;  ///< What its body takes of the pool for large ones.
   Request request;
   Response response;
 };
 
+/// Reads and drops what has arrived. False once the sender has finished.
+bool discard_input(const Descriptor& socket);
+
 /// The open connections, held to the limits. Not for several threads.
 class Connections {
  public:
-  explicit Connections(Limits limits);
+  /// Sends the refusal to a connection that is about to be ended.
+  using Refuse = std::function<void(Connection&, const Refusal&)>;
+
+  Connections(Limits limits, Refuse refuse);
 
   /// False when there is not even room to refuse politely.
   [[nodiscard]] bool has_room_for(const Address& peer) const;
@@ -48,11 +58,11 @@ class Connections {
   // The steps of one exchange.
   std::optional<Refusal> receive_head(Connection& connection, std::string_view own_origin);
   std::optional<Refusal> receive_body(Connection& connection, std::string_view bytes);
-  void start_sending(Connection& connection, std::uint64_t bytes) const;
+  void start_sending(Connection& connection, std::uint64_t bytes);
   void finish(Connection& connection);
 
-  /// Ends the connections that are past their deadlines, after `refuse` for those owed an answer.
-  void enforce_deadlines(const std::function<void(Connection&, const Refusal&)>& refuse);
+  /// Ends the connections that are past their deadlines, and refuses those owed an answer.
+  void enforce_deadlines();
   /// Discards what refused senders still send. False when there are none.
   bool drain_refused();
 
@@ -67,14 +77,20 @@ class Connections {
   };
 
   [[nodiscard]] bool is_past_limit(const Address& peer) const;
+  [[nodiscard]] bool leaves_few_descriptors(int socket) const;
   [[nodiscard]] Refusal too_large() const;
+  /// The large upload that must give way when the pool is full. `asker` is one of them.
+  Connection& upload_to_end(Connection& asker);
+  void drop_body(Connection& connection);
 
   Limits limits_;
+  Refuse refuse_;
+  std::uint64_t descriptor_limit_;
   RateLimiter rate_;
   std::unordered_map<int, Connection> open_;
   std::map<Address, int> admitted_by_subscriber_;
   std::size_t surplus_ = 0;
-  std::size_t buffered_bytes_ = 0;
+  std::size_t pooled_bytes_ = 0;
   std::vector<Draining> draining_;
 };
 

@@ -19,6 +19,9 @@ struct Limits {
   /// For a request's head, and again for its body, which earns more time as it arrives.
   std::chrono::seconds timeout{15};
   std::chrono::milliseconds deadline_check_interval{200};
+  std::chrono::milliseconds wait_for_thread{10'000};
+  /// How long requests in progress have to end, once the server is told to stop.
+  std::chrono::milliseconds shutdown_grace{5'000};
   int requests_per_minute = 300;  ///< For each client address; 0 is no limit.
   bool exempt_loopback = true;    ///< From the two limits that go by address.
   std::vector<Network> trusted_proxies;

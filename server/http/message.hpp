@@ -29,7 +29,6 @@ struct Request {
   [[nodiscard]] std::optional<std::string_view> parameter(std::string_view name) const;
 };
 
-
 struct FilePart {
   std::shared_ptr<const Descriptor> descriptor;
   std::uint64_t offset = 0;

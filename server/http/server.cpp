@@ -8,12 +8,14 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <climits>
+#include <csignal>
+#include <functional>
 #include <thread>
 
 #include "hostfit/common/errors.hpp"
 #include "http/connections.hpp"
+#include "http/spare_descriptor.hpp"
 #include "http/workers.hpp"
 
 namespace hostfit::server::http {
@@ -25,11 +27,22 @@ using Links = std::span<MHD_Connection* const>;
 
 constexpr int page_threads = 4;
 constexpr int status_threads = 2;
-constexpr Clock::duration longest_wait_for_a_thread = 10s;
-constexpr Clock::duration shutdown_grace = 5s;
 constexpr std::chrono::milliseconds tick_while_draining = 2ms;
 /// For a reader that stops altogether; `Connections` keeps the other deadlines.
 constexpr unsigned stalled_reader_seconds = 60;
+
+Refusal busy() { return {"busy", 503, "the server is busy", 60s}; }
+Refusal out_of_descriptors() {
+  return {"descriptors", 503, "the server has too many files open", 10s};
+}
+
+/// `sendfile`, unlike `send`, has no flag that spares the process this signal.
+void block_sigpipe_on_this_thread() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
 
 Fields fields_of(MHD_Connection* link, MHD_ValueKind kind) {
   const auto add = [](void* fields, MHD_ValueKind, const char* name, const char* value) {
@@ -41,6 +54,7 @@ Fields fields_of(MHD_Connection* link, MHD_ValueKind kind) {
   return fields;
 }
 
+/// Null when a file finds no free descriptor, or memory has run out.
 MHD_Response* translate(Response& response) {
   MHD_Response* translated = nullptr;
   if (const std::optional<FilePart>& file = response.file) {
@@ -64,14 +78,14 @@ MHD_Response* translate(Response& response) {
 }
 
 /// libmicrohttpd cannot answer while a body is arriving, which is when limits are broken.
-void send_last_words(const Connection& connection, const Response& response) {
+void send_last_words(int socket, const Response& response) {
   std::string text = fmt::format(
       "HTTP/1.1 {} {}\r\nConnection: close\r\nContent-Type: {}\r\nContent-Length: {}\r\n",
       response.status, MHD_get_reason_phrase_for(response.status), response.content_type,
       response.body.size());
   for (const auto& [name, value] : response.headers) text += fmt::format("{}: {}\r\n", name, value);
   text += "\r\n" + response.body;
-  send(connection.socket, text.data(), text.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+  send(socket, text.data(), text.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
 Connection& connection_of(MHD_Connection* link) {
@@ -89,8 +103,11 @@ class Server::Loop {
       : listener_(std::move(listener)),
         handler_(handler),
         tick_(limits.deadline_check_interval),
-        connections_(limits) {
+        wait_for_thread_(limits.wait_for_thread),
+        shutdown_grace_(limits.shutdown_grace),
+        connections_(limits, std::bind_front(&Loop::refuse, this)) {
     // Turbo reads before it polls, and leaves out a shutdown before each close.
+    // Files go by `sendfile` only when the library is told that SIGPIPE does no harm.
     daemon_ = MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_TURBO | MHD_ALLOW_SUSPEND_RESUME, 0,
                                on_accept, this, on_request, this, MHD_OPTION_LISTEN_SOCKET,
                                listener_.socket.get(),                                 //
@@ -98,6 +115,7 @@ class Server::Loop {
                                MHD_OPTION_CONNECTION_TIMEOUT, stalled_reader_seconds,  //
                                MHD_OPTION_NOTIFY_CONNECTION, on_connection, this,      //
                                MHD_OPTION_NOTIFY_COMPLETED, on_completed, this,        //
+                               MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,                   //
                                MHD_OPTION_END);
     if (daemon_ == nullptr) throw ServiceError("cannot start the HTTP server");
     // In the order of `Lane`.
@@ -110,14 +128,18 @@ class Server::Loop {
 
  private:
   void run(const std::stop_token& stop) {
+    block_sigpipe_on_this_thread();
     const std::stop_callback on_stop(stop, [this] { wake(); });
     while (!stop.stop_requested()) step();
 
     MHD_quiesce_daemon(daemon_);
     listener_.socket = Descriptor();
-    const Clock::time_point deadline = Clock::now() + shutdown_grace;
+    const Clock::time_point deadline = Clock::now() + shutdown_grace_;
     while (connections_.any_in_progress() && Clock::now() < deadline) step();
     out_of_time_ = true;
+    // Those that wait are answered first, since a worker may take long to end.
+    refuse_waiting(Clock::time_point::max());
+    MHD_run(daemon_);
     lanes_.clear();
     MHD_run(daemon_);
     MHD_stop_daemon(daemon_);
@@ -130,6 +152,7 @@ class Server::Loop {
     if (MHD_UNSIGNED_LONG_LONG due = 0; MHD_get_timeout(daemon_, &due) == MHD_YES) {
       milliseconds = std::min(milliseconds, due);
     }
+    if (milliseconds == 0) return;
     const int sockets = MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
     std::array<pollfd, 2> sources{{{wake_up_.get(), POLLIN}, {sockets, POLLIN}}};
     poll(sources.data(), sources.size(), static_cast<int>(milliseconds));
@@ -143,8 +166,33 @@ class Server::Loop {
     MHD_run(daemon_);
     if (Clock::now() < next_sweep_) return;
     next_sweep_ = Clock::now() + tick_;
-    connections_.enforce_deadlines(
-        [this](Connection& connection, const Refusal& refusal) { refuse(connection, refusal); });
+    connections_.enforce_deadlines();
+    refuse_waiting(Clock::now() - wait_for_thread_);
+    if (listener_.socket) attend_stranded_callers();
+  }
+
+  void refuse_waiting(Clock::time_point since) {
+    for (const std::unique_ptr<Workers>& lane : lanes_) {
+      for (MHD_Connection* link : lane->withdraw(since)) {
+        Connection& connection = connection_of(link);
+        connection.response = handler_.refuse(connection.request, busy());
+        MHD_resume_connection(link);
+        wake();
+      }
+    }
+  }
+
+  void attend_stranded_callers() {
+    const auto admit = [this](Descriptor socket, const sockaddr& peer, socklen_t size) {
+      MHD_add_connection(daemon_, socket.release(), &peer, size);
+      wake();
+    };
+    const auto turn_away = [this](const Descriptor& socket, const sockaddr& peer) {
+      discard_input(socket);
+      const Request unread{.address = to_string(Address::of(peer))};
+      send_last_words(socket.get(), handler_.refuse(unread, out_of_descriptors()));
+    };
+    spare_.attend(listener_.socket, {admit, turn_away});
   }
 
   static MHD_Result on_accept(void* loop, const sockaddr* peer, socklen_t /*size*/) {
@@ -203,7 +251,7 @@ class Server::Loop {
   }
 
   void refuse(Connection& connection, const Refusal& refusal) {
-    send_last_words(connection, handler_.refuse(connection.request, refusal));
+    send_last_words(connection.socket, handler_.refuse(connection.request, refusal));
     connection.refused = true;
     connection.phase = Phase::ended;
   }
@@ -217,7 +265,6 @@ class Server::Loop {
       return respond(link, connection);
     }
     connection.phase = Phase::working;
-    connection.deadline = Clock::now() + longest_wait_for_a_thread;
     MHD_suspend_connection(link);
     lanes_[static_cast<std::size_t>(lane)]->add(link);
     return MHD_YES;
@@ -225,27 +272,23 @@ class Server::Loop {
 
   /// On a worker's thread.
   void answer(Links links) {
-    std::vector<Exchange> in_time;
+    std::vector<Exchange> exchanges;
+    exchanges.reserve(links.size());
     for (MHD_Connection* link : links) {
       Connection& connection = connection_of(link);
-      if (out_of_time_ || Clock::now() > connection.deadline) {
-        connection.response =
-            handler_.refuse(connection.request, {"busy", 503, "the server is busy", 60s});
-      } else {
-        in_time.push_back({connection.request, connection.response});
-      }
+      exchanges.push_back({connection.request, connection.response});
     }
-    handler_.answer(in_time);
+    handler_.answer(exchanges);
     for (MHD_Connection* link : links) MHD_resume_connection(link);
     wake();
   }
 
   MHD_Result respond(MHD_Connection* link, Connection& connection) {
     Response response = std::exchange(connection.response, {});
+    MHD_Response* const translated = translate(response);
+    if (translated == nullptr) return go_on_unless(connection, out_of_descriptors());
     connections_.start_sending(connection,
                                response.file ? response.file->length : response.body.size());
-    MHD_Response* const translated = translate(response);
-    if (translated == nullptr) return MHD_NO;
     const MHD_Result queued = MHD_queue_response(link, response.status, translated);
     MHD_destroy_response(translated);
     return queued;
@@ -254,11 +297,14 @@ class Server::Loop {
   Listener listener_;
   Handler& handler_;
   std::chrono::milliseconds tick_;
+  std::chrono::milliseconds wait_for_thread_;
+  std::chrono::milliseconds shutdown_grace_;
   Connections connections_;
+  SpareDescriptor spare_;
   Descriptor wake_up_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
   MHD_Daemon* daemon_ = nullptr;
   Clock::time_point next_sweep_;
-  std::atomic<bool> out_of_time_ = false;
+  bool out_of_time_ = false;
   std::vector<std::unique_ptr<Workers>> lanes_;
   std::jthread thread_;  ///< Last, so that it ends before the rest does.
 };

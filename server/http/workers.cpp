@@ -1,6 +1,6 @@
 #include "http/workers.hpp"
 
-#include <algorithm>
+#include <cstdint>
 
 namespace hostfit::server::http {
 
@@ -21,7 +21,7 @@ Workers::~Workers() {
 void Workers::add(MHD_Connection* link) {
   {
     const std::scoped_lock lock(mutex_);
-    waiting_.push_back(link);
+    waiting_.push_back({link, Clock::now()});
   }
   changed_.notify_one();
 }
@@ -29,11 +29,21 @@ void Workers::add(MHD_Connection* link) {
 std::vector<MHD_Connection*> Workers::take() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [this] { return ending_ || !waiting_.empty(); });
-  const auto last =
-      waiting_.begin() + static_cast<std::ptrdiff_t>(std::min(batch_, waiting_.size()));
-  std::vector<MHD_Connection*> taken(waiting_.begin(), last);
-  waiting_.erase(waiting_.begin(), last);
-  return taken;
+  return remove_first(batch_, Clock::time_point::max());
+}
+
+std::vector<MHD_Connection*> Workers::withdraw(Clock::time_point time) {
+  const std::scoped_lock lock(mutex_);
+  return remove_first(SIZE_MAX, time);
+}
+
+std::vector<MHD_Connection*> Workers::remove_first(std::size_t most, Clock::time_point added_by) {
+  std::vector<MHD_Connection*> links;
+  while (links.size() < most && !waiting_.empty() && waiting_.front().since <= added_by) {
+    links.push_back(waiting_.front().link);
+    waiting_.pop_front();
+  }
+  return links;
 }
 
 }  // namespace hostfit::server::http

@@ -9,6 +9,8 @@
 #include <thread>
 #include <vector>
 
+#include "http/limits.hpp"
+
 struct MHD_Connection;
 
 namespace hostfit::server::http {
@@ -26,16 +28,25 @@ class Workers {
   ~Workers();
 
   void add(MHD_Connection* link);
+  /// Takes back those that were added up to `time`, and that no thread has begun.
+  std::vector<MHD_Connection*> withdraw(Clock::time_point time);
 
  private:
+  struct Waiting {
+    MHD_Connection* link;
+    Clock::time_point since;
+  };
+
   /// Empty when it is time to end.
   std::vector<MHD_Connection*> take();
+  /// The caller holds the mutex.
+  std::vector<MHD_Connection*> remove_first(std::size_t most, Clock::time_point added_by);
 
   const std::size_t batch_;
   const Work work_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<MHD_Connection*> waiting_;
+  std::deque<Waiting> waiting_;
   bool ending_ = false;
   std::vector<std::jthread> threads_;  ///< Last, so that they end before the rest does.
 };

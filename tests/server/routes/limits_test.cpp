@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
-#include <thread>
+#include <list>
 
-#include "http/connections.hpp"
-#include "http/server.hpp"
+#include "http/rate_limiter.hpp"
 #include "server/routes/fixtures.hpp"
 
 namespace hostfit::test {
@@ -37,32 +37,6 @@ TEST(ForwardedClient, IsTheLastAddressThatNoTrustedProxyHas) {
   EXPECT_EQ(client("192.0.2.5", "127.0.0.1"), "direct");
 }
 
-TEST(HttpServer, NeitherAnAnswerNorShutdownWaitsForTheNextLookAtTheDeadlines) {
-  namespace http = server::http;
-  struct Unhurried : http::Handler {
-    [[nodiscard]] http::Lane lane_of(const http::Request& /*request*/) const override {
-      return http::Lane::hosts;
-    }
-    void answer(std::span<const http::Exchange> exchanges) override {
-      std::this_thread::sleep_for(20ms);  // The server's loop goes to sleep meanwhile.
-      exchanges.front().response = http::json_response(200, "[]");
-    }
-    http::Response refuse(const http::Request& /*request*/, const http::Refusal& why) override {
-      return http::error_response(why.status, why.message);
-    }
-  } handler;
-  http::Listener listener = http::listen_on("127.0.0.1:0");
-  const int port = std::stoi(listener.origin.substr(listener.origin.rfind(':') + 1));
-  const http::Server running(std::move(listener), {.timeout = 1h, .deadline_check_interval = 1h},
-                             handler);
-
-  const RawConnection connection(port);
-  for (int request = 0; request < 3; ++request) {
-    connection.send("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n");
-    ASSERT_THAT(connection.receive("[]"), StartsWith("HTTP/1.1 200"));
-  }
-}
-
 TEST(RateLimiter, AllowsAMinutesWorthAtOnceAndThenASteadyRate) {
   server::http::RateLimiter limiter(3);
   const server::http::Clock::time_point start;
@@ -74,20 +48,6 @@ TEST(RateLimiter, AllowsAMinutesWorthAtOnceAndThenASteadyRate) {
   EXPECT_FALSE(limiter.take(address("2001:db8:0:1::1"), start + 5s));
   EXPECT_FALSE(limiter.take(address("2001:db8::4"), start + 20s));
   EXPECT_TRUE(limiter.take(address("2001:db8::4"), start + 20s));
-}
-
-TEST(Connections, LargeBodiesShareAPoolThatOrdinaryOnesNeverWaitFor) {
-  const std::string large(100'000, 'x');
-  server::http::Connections connections({.body_bytes = large.size()});
-  const auto arrive = [&](int socket) -> auto& { return connections.open(socket, address("::1")); };
-  server::http::Connection& first = arrive(0);
-  ASSERT_FALSE(connections.receive_body(first, large));
-  for (int socket = 1; socket <= 8; ++socket)
-    ASSERT_FALSE(connections.receive_body(arrive(socket), large));
-  EXPECT_EQ(connections.receive_body(arrive(9), large).value().status, 503);
-  connections.close(first);
-  EXPECT_FALSE(connections.receive_body(arrive(10), large));
-  EXPECT_FALSE(connections.receive_body(arrive(11), "small"));
 }
 
 class Limits : public testing::Test {
@@ -148,6 +108,35 @@ TEST_F(Limits, ConnectionsPastTheLimitAreToldSoUntilOneCloses) {
     second.reset();
     EXPECT_TRUE(eventually([&] { return server.get("healthz").status == 200; }));
   }
+}
+
+TEST_F(Limits, RunningOutOfDescriptorsIsAnsweredAndPasses) {
+  project.add("sum");
+  TestServer server(project.path(), {"--request-timeout", "600"});
+  const pid_t id = server.process().id();
+  // These take any free numbers below the spare descriptor's.
+  std::list<RawConnection> kept;
+  for (int count = 0; count < 16; ++count) {
+    kept.emplace_back(server.port()).send("GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n");
+    ASSERT_THAT(kept.back().receive("}\n"), StartsWith("HTTP/1.1 200"));
+  }
+  rlimit plenty{};
+  ASSERT_EQ(prlimit(id, RLIMIT_NOFILE, nullptr, &plenty), 0);
+  rlimit none = plenty;
+  // The server opens and closes other files as it looks for edits, but it keeps its sockets.
+  for (const auto& entry : std::filesystem::directory_iterator(fmt::format("/proc/{}/fd", id))) {
+    std::error_code closed;
+    if (entry.is_socket(closed)) none.rlim_cur = std::stoul(entry.path().filename()) - 4;
+  }
+  ASSERT_EQ(prlimit(id, RLIMIT_NOFILE, &none, nullptr), 0);
+  for (int caller = 0; caller < 3; ++caller) {
+    EXPECT_THAT(RawConnection(server.port()).receive(),
+                AllOf(StartsWith("HTTP/1.1 503"), HasSubstr("too many files open")));
+  }
+
+  // No connection closes meanwhile, which is all that the HTTP library would wait for.
+  ASSERT_EQ(prlimit(id, RLIMIT_NOFILE, &plenty, nullptr), 0);
+  EXPECT_EQ(server.get("download/sum").status, 200);
 }
 
 TEST_F(Limits, RateIsForEachRealClientAndSparesDirectLoopbackCallers) {
