@@ -1,20 +1,25 @@
 // libFuzzer's entry points. HOSTFIT_FUZZ_TARGET names the target. Without it, the program lists
 // each target with its folders of first inputs, as scripts/fuzz needs them.
+// With HOSTFIT_FUZZ_GROW=1, each input is grown first.
 #include <fmt/format.h>
 
 #include <cstdint>
 #include <cstdlib>
 
+#include "growth.hpp"
 #include "targets.hpp"
 
 namespace {
 
 hostfit::fuzz::Target chosen;
+bool grows_inputs = false;
 
 }  // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  const char* const grow = std::getenv("HOSTFIT_FUZZ_GROW");
+  grows_inputs = grow != nullptr && std::string_view(grow) == "1";
   const char* const name = std::getenv("HOSTFIT_FUZZ_TARGET");
   for (const hostfit::fuzz::Target& target : hostfit::fuzz::all_targets()) {
     if (name != nullptr && target.name == name) chosen = target;
@@ -31,6 +36,11 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  accepts(chosen, {reinterpret_cast<const char*>(data), size});
+  const std::string_view input(reinterpret_cast<const char*>(data), size);
+  if (grows_inputs) {
+    check_growth(chosen, input);
+  } else {
+    accepts(chosen, input);
+  }
   return 0;
 }

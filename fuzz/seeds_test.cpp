@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "growth.hpp"
 #include "harness/files.hpp"
 #include "harness/paths.hpp"
 #include "targets.hpp"
@@ -17,6 +18,16 @@ TEST(FuzzSeeds, NoneIsAFindingAndEachTargetAcceptsOne) {
       }
     }
     EXPECT_TRUE(accepted) << target.name;
+  }
+}
+
+TEST(FuzzGrowth, RepeatsPiecesOfAnInputInOneWay) {
+  for (const std::string input : {"x", "<a b='1'>text</a>", R"({"key": [1, 2]})"}) {
+    const std::string text = grown(input, 1000);
+    EXPECT_GE(text.size(), 500U);
+    EXPECT_LT(text.size(), 1100U);
+    EXPECT_EQ(text.front(), input.front());
+    EXPECT_EQ(text, grown(input, 1000));
   }
 }
 

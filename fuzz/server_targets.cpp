@@ -24,7 +24,7 @@ void load_with(std::string_view name, std::string_view input) {
   const test::TempDir folder;
   folder.write("apps/app/1.0/x86_64-pc-linux-gnu__mt/app", "program");
   folder.write(name, input);
-  load_project(folder.path(), Dialect::corrected, Purpose::serve);
+  load_project(folder.path(), Dialect::corrected, {.strict = true});
 }
 
 void feed_export(std::string_view input) {

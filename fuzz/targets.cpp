@@ -6,14 +6,6 @@
 
 namespace hostfit::fuzz {
 
-std::vector<Target> all_targets() {
-  std::vector<Target> all;
-  for (const auto& some : {format_targets(), client_targets(), server_targets()}) {
-    all.insert(all.end(), some.begin(), some.end());
-  }
-  return all;
-}
-
 std::vector<std::filesystem::path> seed_folders(const Target& target,
                                                 const std::filesystem::path& checkout) {
   std::vector<std::filesystem::path> folders{checkout / "fuzz/seeds" / target.name};

@@ -15,9 +15,7 @@ struct Target {
   std::vector<std::string_view> seeds;
 };
 
-std::vector<Target> client_targets();
-std::vector<Target> format_targets();
-std::vector<Target> server_targets();
+/// The targets of every NAME_targets.cpp in this folder.
 std::vector<Target> all_targets();
 
 /// The target's folders of first inputs that exist below `checkout`.
