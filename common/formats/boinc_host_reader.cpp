@@ -26,8 +26,8 @@ void read_all_tags(const xml::Element& element, auto& record) {
 
 void read_cpu_platform(const xml::Element& element, OpenclDevice& device) {
   for (const xml::Element child : element) {
-    if (child.name() == "platform_vendor") device.platform_vendor = child.text();
-    if (child.name() == "opencl_cpu_info") read_all_tags(child, device);
+    if (is_tag(child.name(), "platform_vendor")) device.platform_vendor = child.text();
+    if (is_tag(child.name(), "opencl_cpu_info")) read_all_tags(child, device);
   }
 }
 
@@ -36,7 +36,8 @@ void read_wsl(const xml::Element& element, std::vector<WslDistro>& distros) {
     if (entry.name() != "distro") continue;
     WslDistro& distro = add_within_limit(distros, entry);
     for (const xml::Element child : entry) {
-      if (child.name() == "wsl_gpu") read_all_tags(child, add_within_limit(distro.gpus, child));
+      if (is_tag(child.name(), "wsl_gpu"))
+        read_all_tags(child, add_within_limit(distro.gpus, child));
       read_tag(child, distro);
     }
   }
@@ -60,14 +61,14 @@ void read_gpu(const xml::Element& element, Gpu& gpu, WorkRequest& work) {
   if (gpu.vendor == Vendor::apple) gpu.metal.emplace();
   for (const xml::Element child : element) {
     const std::string_view name = child.name();
-    if (name == "coproc_opencl") {
+    if (is_tag(name, "coproc_opencl")) {
       gpu.opencl.resize(1);
       read_all_tags(child, gpu.opencl.front());
-    } else if (name == "req_secs") {
+    } else if (is_tag(name, "req_secs")) {
       work.seconds = child.real();
-    } else if (name == "req_instances") {
+    } else if (is_tag(name, "req_instances")) {
       work.instances = child.real();
-    } else if (name == "pci_info") {
+    } else if (is_tag(name, "pci_info")) {
       if (!gpu.pci_address) gpu.pci_address = read_pci_info(child);
     } else {
       read_tag(child, gpu);
@@ -105,14 +106,14 @@ std::vector<ExtraFact> read_host_info(const xml::Document& document, const xml::
   const xml::Tree tree(document, block);
   for (const xml::Element child : tree.root()) {
     const std::string_view name = child.name();
-    if (name == "opencl_cpu_prop") {
+    if (is_tag(name, "opencl_cpu_prop")) {
       read_cpu_platform(child, add_within_limit(host.opencl_cpu_prop, child));
       if (host.opencl_cpu_prop.back().platform_vendor.empty()) host.opencl_cpu_prop.pop_back();
-    } else if (name == "coprocs") {
+    } else if (is_tag(name, "coprocs")) {
       if (host.source != Source::scheduler_request) read_gpus(child, request);
-    } else if (name == "wsl") {
+    } else if (is_tag(name, "wsl")) {
       read_wsl(child, host.wsl);
-    } else if (name == "host_cpid") {
+    } else if (is_tag(name, "host_cpid")) {
       request.host_cpid = child.text();
     } else if (name == extra_fact_element) {
       add_within_limit(extra_facts, child) = {child.attribute("name"), child.attribute("json"),

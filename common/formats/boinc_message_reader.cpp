@@ -24,14 +24,14 @@ const xml::Block* find_block(const Blocks& blocks, std::string_view name) {
 
 void read_result_part(const Leaf& leaf, ReportedResult& result) {
   const std::string_view name = leaf.name();
-  if (name == "name") result.name = leaf.text();
-  if (name == "state") result.state = static_cast<int>(leaf.integer());
-  if (name == "exit_status") result.exit_status = static_cast<int>(leaf.integer());
-  if (name == "final_elapsed_time") result.elapsed_seconds = leaf.real();
-  if (name == "platform") result.platform = leaf.text();
-  if (name == "version_num") result.version = count_in(leaf);
-  if (name == "plan_class") result.plan_class = leaf.text();
-  if (name == "stderr_out") result.stderr_out = xml::decode_text(leaf.block.content);
+  if (is_tag(name, "name")) result.name = leaf.text();
+  if (is_tag(name, "state")) result.state = static_cast<int>(leaf.integer());
+  if (is_tag(name, "exit_status")) result.exit_status = static_cast<int>(leaf.integer());
+  if (is_tag(name, "final_elapsed_time")) result.elapsed_seconds = leaf.real();
+  if (is_tag(name, "platform")) result.platform = leaf.text();
+  if (is_tag(name, "version_num")) result.version = count_in(leaf);
+  if (is_tag(name, "plan_class")) result.plan_class = leaf.text();
+  if (is_tag(name, "stderr_out")) result.stderr_out = xml::decode_text(leaf.block.content);
 }
 
 /// The usual `<working_global_preferences>` holds one wrapper, which takes no scan to remove.
@@ -120,12 +120,12 @@ class MessageReader {
   }
 
   void read_host_part(const xml::Block& block) {
-    if (block.name == "host_info") {
+    if (is_tag(block.name, "host_info")) {
       extra_facts_ = read_host_info(document_, block, request_);
-    } else if (block.name == "coprocs") {
+    } else if (is_tag(block.name, "coprocs")) {
       if (host().gpus.empty()) read_coprocs(document_, block, request_);
-    } else if (block.name == "platform_name" || block.name == "alt_platform") {
-      add_platform(block, block.name == "platform_name");
+    } else if (is_tag(block.name, "platform_name") || is_tag(block.name, "alt_platform")) {
+      add_platform(block, is_tag(block.name, "platform_name"));
     } else {
       read_tag(Leaf{document_, block}, host().client);
     }
@@ -134,18 +134,18 @@ class MessageReader {
   void read_request_part(const xml::Block& block) {
     const Leaf leaf{document_, block};
     const std::string_view name = block.name;
-    if (name == "authenticator") request_.authenticator = leaf.text();
-    if (name == "hostid") request_.host_id = leaf.integer();
-    if (name == "rpc_seqno") request_.rpc_seqno = leaf.integer();
-    if (name == "cross_project_id") request_.cross_project_id = leaf.text();
-    if (name == "code_sign_key") request_.code_sign_key = leaf.text();
-    if (name == "dont_send_work") request_.dont_send_work = leaf.flag();
-    if (name == "work_req_seconds") request_.work_req_seconds = leaf.real();
-    if (name == "cpu_req_secs") cpu_work_.seconds = leaf.real();
-    if (name == "cpu_req_instances") cpu_work_.instances = leaf.real();
-    if (name == "result") read_result(block);
-    if (name == "other_results") tolerate([&] { read_unfinished(block); });
-    if (name == "disk_usage") tolerate([&] { read_disk_usage(block); });
+    if (is_tag(name, "authenticator")) request_.authenticator = leaf.text();
+    if (is_tag(name, "hostid")) request_.host_id = leaf.integer();
+    if (is_tag(name, "rpc_seqno")) request_.rpc_seqno = leaf.integer();
+    if (is_tag(name, "cross_project_id")) request_.cross_project_id = leaf.text();
+    if (is_tag(name, "code_sign_key")) request_.code_sign_key = leaf.text();
+    if (is_tag(name, "dont_send_work")) request_.dont_send_work = leaf.flag();
+    if (is_tag(name, "work_req_seconds")) request_.work_req_seconds = leaf.real();
+    if (is_tag(name, "cpu_req_secs")) cpu_work_.seconds = leaf.real();
+    if (is_tag(name, "cpu_req_instances")) cpu_work_.instances = leaf.real();
+    if (is_tag(name, "result")) read_result(block);
+    if (is_tag(name, "other_results")) tolerate([&] { read_unfinished(block); });
+    if (is_tag(name, "disk_usage")) tolerate([&] { read_disk_usage(block); });
   }
 
   void read_result(const xml::Block& block) {
@@ -182,9 +182,9 @@ class MessageReader {
 
   void read_preference(const Leaf& leaf) {
     read_tag(leaf, host().preferences);
-    if (leaf.name() == "disk_max_used_gb") boinc::read(leaf, request_.disk.max_used_gb);
-    if (leaf.name() == "disk_max_used_pct") boinc::read(leaf, request_.disk.max_used_pct);
-    if (leaf.name() == "disk_min_free_gb") boinc::read(leaf, request_.disk.min_free_gb);
+    if (is_tag(leaf.name(), "disk_max_used_gb")) boinc::read(leaf, request_.disk.max_used_gb);
+    if (is_tag(leaf.name(), "disk_max_used_pct")) boinc::read(leaf, request_.disk.max_used_pct);
+    if (is_tag(leaf.name(), "disk_min_free_gb")) boinc::read(leaf, request_.disk.min_free_gb);
   }
 
   [[nodiscard]] Blocks preference_blocks(const Blocks& blocks) const {
@@ -200,7 +200,7 @@ class MessageReader {
     for (const xml::Block& block : preference_blocks(blocks)) {
       if (!block.closed) note(document_.at(block.whole, unclosed(block)));
       // What follows a venue that is never closed belongs to that venue.
-      if (!block.closed && block.name == "venue") return;
+      if (!block.closed && is_tag(block.name, "venue")) return;
       tolerate([&] { read_preference({document_, block}); });
     }
   }

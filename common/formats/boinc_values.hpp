@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include "formats/boinc_tags.hpp"
@@ -73,11 +75,21 @@ void read(const auto& from, std::optional<ContainerEngine>& to) {
   if (type == 1 || type == 2) to = static_cast<ContainerEngine>(type - 1);
 }
 
+/// `name == tag`. Each element of a request meets dozens of these, and g++ leaves `==` as a call.
+template <class Tag>
+[[gnu::always_inline]] inline bool is_tag(std::string_view name, const Tag& tag) {
+  if constexpr (std::is_array_v<Tag>) {
+    return name.size() == sizeof tag - 1 && std::memcmp(&name.front(), tag, sizeof tag - 1) == 0;
+  } else {
+    return name == tag;
+  }
+}
+
 /// Reads `from` into the field of `record` that has its tag, if any has.
 void read_tag(const auto& from, auto& record) {
   const std::string_view name = from.name();
-  visit_tags(record, [&](std::string_view tag, auto&& field) {
-    if (tag == name) read(from, field);
+  visit_tags(record, [&](const auto& tag, auto&& field) {
+    if (is_tag(name, tag)) read(from, field);
   });
 }
 

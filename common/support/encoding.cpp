@@ -162,16 +162,16 @@ std::string_view utf8_suffix(std::string_view text, std::size_t bytes) {
 }
 
 std::string_view trim_padding(std::string_view text) {
-  for (std::size_t before = std::string_view::npos; text.size() != before;) {
+  for (;;) {
     text = trim(text);
-    before = text.size();
-    if (text.empty() || static_cast<unsigned char>(text.front() | text.back()) < 0x80) break;
+    if (text.empty() || static_cast<unsigned char>(text.front() | text.back()) < 0x80) return text;
+    const std::size_t before = text.size();
     for (const std::string_view space : no_break_spaces) {
       if (text.starts_with(space)) text.remove_prefix(space.size());
       if (text.ends_with(space)) text.remove_suffix(space.size());
     }
+    if (text.size() == before) return text;
   }
-  return text;
 }
 
 void make_spaces_plain(std::string& text) {

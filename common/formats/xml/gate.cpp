@@ -250,7 +250,8 @@ Block root_of(const Document& document) {
 
 std::vector<Block> children_of(const Document& document, const Block& parent) {
   std::vector<Block> children;
-  children.reserve(48);
+  // Room for a usual block's values. Small blocks are many, and small allocations are the quickest.
+  children.reserve(std::min<std::size_t>(parent.content.size() / 32, 96));
   int unclosed = 0;
   for (std::string_view rest = parent.content;;) {
     while (const std::optional<Block> value = next_value(rest)) {

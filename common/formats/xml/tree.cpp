@@ -127,7 +127,8 @@ std::string joined_text(const tinyxml2::XMLElement& element) {
 
 }  // namespace
 
-std::string_view Element::name() const { return element_->Name(); }
+Element::Element(const Tree& tree, const tinyxml2::XMLElement* element)
+    : tree_(&tree), element_(element), name_(element != nullptr ? element->Name() : "") {}
 
 std::string_view Element::raw() const {
   const tinyxml2::XMLNode* const first = element_->FirstChild();
@@ -162,7 +163,7 @@ Element::Iterator Element::begin() const {
 Element::Iterator Element::end() const { return Iterator({*tree_, nullptr}); }
 
 Element::Iterator& Element::Iterator::operator++() {
-  at_.element_ = at_.element_->NextSiblingElement();
+  at_ = Element(*at_.tree_, at_.element_->NextSiblingElement());
   return *this;
 }
 

@@ -23,10 +23,9 @@ class Element {
  public:
   class Iterator;
 
-  Element(const Tree& tree, const tinyxml2::XMLElement* element)
-      : tree_(&tree), element_(element) {}
+  Element(const Tree& tree, const tinyxml2::XMLElement* element);
 
-  [[nodiscard]] std::string_view name() const;
+  [[nodiscard]] std::string_view name() const { return name_; }
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::string attribute(const char* name) const;
   /// An empty element is 0.
@@ -49,6 +48,7 @@ class Element {
  private:
   const Tree* tree_;
   const tinyxml2::XMLElement* element_;
+  std::string_view name_;
 };
 
 class Element::Iterator {

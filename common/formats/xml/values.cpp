@@ -94,7 +94,7 @@ std::string decode_text(std::string_view raw) {
 
 std::string value_of(std::string_view content) {
   constexpr std::string_view cdata = "[CDATA[";
-  if (!contains(content, "<!")) return decode_text(content);
+  if (content.find('<') == std::string_view::npos) return decode_text(content);
   std::string text;
   while (!content.empty()) {
     append_decoded(text, take_through(content, "<!"));
