@@ -40,6 +40,22 @@ void cut_out_middle(std::string& text, std::size_t most_bytes) {
   text = fmt::format("{}{}{}", utf8_prefix(text, half), gap, utf8_suffix(text, half));
 }
 
+/// Returns the size that a reader of JSON will find, where a byte that is not UTF-8 is U+FFFD.
+std::size_t cut_for_json(std::string& text, std::size_t most_bytes) {
+  constexpr std::size_t replacement_bytes = 3;
+  std::size_t kept = 0;
+  std::size_t written = 0;
+  while (kept < text.size()) {
+    const std::size_t length = utf8_length(std::string_view(text).substr(kept));
+    const std::size_t cost = length == 0 ? replacement_bytes : length;
+    if (written + cost > most_bytes) break;
+    written += cost;
+    kept += std::max<std::size_t>(length, 1);
+  }
+  text.resize(kept);
+  return written;
+}
+
 /// Where a text came from, for the message that refuses it.
 struct Provenance {
   std::string_view source;
@@ -89,14 +105,16 @@ class Limiter {
       return;
     }
     const std::size_t room = std::min(rule.most_bytes, max_all_texts_bytes - text_bytes_);
-    if (text.size() > room && provenance_ != nullptr) {
+    if (provenance_ == nullptr) {
+      text_bytes_ += cut_for_json(text, room);
+    } else if (text.size() > room) {
       provenance_->check(key, text, rule.most_bytes);
       provenance_->fail("the host's texts together are larger than the limit of " +
                         to_string(Bytes{max_all_texts_bytes}));
+    } else {
+      text_bytes_ += text.size();
     }
-    if (text.size() > room) text.resize(utf8_prefix(text, room).size());
     make_spaces_plain(text);
-    text_bytes_ += text.size();
   }
 
   template <class T>

@@ -51,6 +51,7 @@ TEST(HostLimits, BoundTheWholeAndOurOwnHostIsCutToThem) {
       {host_of_cards(1, max_drivers_of_gpu + 1), "limit of 15 entries"},
       {host_of_cards(250, 4), "lists together have more entries than the limit of 1,024"},
       {host_of_cards(33, 1, wordy), "texts together are larger than the limit of 512 KiB"},
+      {host_of_cards(1, 1, {.name = std::string(1000, '\xFF')}), "limit of 1,024"},
       {host_of_cards(1, 1, {.name = repeated("显", 500)}), "limit of 1,024"}};
   for (auto [host, refusal] : cases) {
     EXPECT_THAT(error_for(write_host_json(host)), HasSubstr(refusal));
