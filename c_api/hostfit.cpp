@@ -8,6 +8,7 @@
 #include "hostfit/common/host_io.hpp"
 #include "hostfit/plan_classes/inspection.hpp"
 #include "support/files.hpp"
+#include "support/encoding.hpp"
 #include "support/text.hpp"
 
 using namespace hostfit;
@@ -113,7 +114,7 @@ void hostfit_request_set_job(hostfit_request* request, long long user_id, long l
 
 int hostfit_request_set_project_prefs(hostfit_request* request, const char* xml, char** error) {
   return guarded(error, [&] {
-    std::string text(trim(without_bom(required(xml))));
+    std::string text(trim(DecodedText(required(xml), "project preferences").view()));
     if (!contains(text, "<project_preferences")) {
       text = "<project_preferences>" + text + "</project_preferences>";
     }

@@ -7,7 +7,7 @@
 #include "hostfit/plan_classes/lint.hpp"
 #include "routes/page/project_view.hpp"
 #include "routes/page/routes.hpp"
-#include "support/files.hpp"
+#include "support/encoding.hpp"
 
 namespace hostfit::server::web {
 

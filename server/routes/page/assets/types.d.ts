@@ -131,6 +131,7 @@ interface Verdict {
 interface Judgement {
   machine: Machine;
   selections: AppSelection[];
+  assumed: Reason[];
   verdicts: Verdict[];
 }
 

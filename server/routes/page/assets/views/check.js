@@ -1,6 +1,6 @@
 import { call } from "../lib/api.js";
 import { fill, h, latest } from "../lib/dom.js";
-import { everydayPlatforms, platformName } from "../lib/format.js";
+import { capitalised, everydayPlatforms, platformName } from "../lib/format.js";
 import { pastedReport } from "../lib/session.js";
 import { banner, code, errorBanner, heading, quiet, section } from "../parts/blocks.js";
 import { machineCards } from "../parts/machine.js";
@@ -23,12 +23,15 @@ function instructions() {
 }
 
 /** @param {Judgement} judgement */
-function report({ machine, selections, verdicts }) {
+function report({ machine, selections, assumed, verdicts }) {
   const advice =
     "The text does not say which platform this is. Choose a platform above to learn more.";
   return [
     machine.platforms.length === 0 && banner("unknown", "unknown", advice),
-    section("What this project would send", selectionCards(selections)),
+    section("What this project would send", [
+      selectionCards(selections),
+      assumed.map(({ message }) => h("p", "note", `${capitalised(message)}.`)),
+    ]),
     section("Every class, explained", verdictList(verdicts)),
     section("What the text describes", machineCards(machine)),
   ];
