@@ -1,6 +1,6 @@
 #include "compiling/compile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -14,17 +14,17 @@ namespace {
 
 using Kind = Target::Kind;
 
-Setting implied(std::string_view tag, double number = 1, std::string text = {}) {
-  return {.tag = find_tag(tag), .text = std::move(text), .number = number};
+Setting implied(TagName tag, double number = 1, std::string text = {}) {
+  return {.tag = &tag_named(tag), .text = std::move(text), .number = number};
 }
 
 Setting asks_for_device(const Target& target) {
-  constexpr std::array vendors{"an NVIDIA GPU", "an AMD GPU", "an Intel GPU", "an Apple GPU"};
-  if (target.kind == Kind::opencl_cpu) return implied("any_cpu_driver");
-  if (target.kind == Kind::type_regex) return implied("any_gpu_by_regex", 1, target.type);
-  return implied("any_gpu", 1,
-                 target.kind == Kind::vendor ? vendors.at(static_cast<std::size_t>(target.vendor))
-                                             : "a coprocessor of type " + in_quotes(target.type));
+  if (target.kind == Kind::opencl_cpu) return implied(tags::any_cpu_driver);
+  if (target.kind == Kind::type_regex) return implied(tags::any_gpu_by_regex, 1, target.type);
+  const KnownResource* const maker = find_resource(target.vendor);
+  return implied(tags::any_gpu, 1,
+                 maker != nullptr ? fmt::format("{} {}", maker->article, maker->title)
+                                  : "a coprocessor of type " + in_quotes(target.type));
 }
 
 class Compiler {
@@ -37,6 +37,9 @@ class Compiler {
 
   void run() {
     result_.target = target_of(settings_, dialect_);
+    // A message that was laid out over several lines is one line to whoever reads it.
+    result_.refusal_message =
+        fmt::format("{}", fmt::join(split_words(settings_.text(tags::refusal_message)), " "));
     compile_usage();
     for (const Setting* setting : settings_.all()) add_written(*setting);
     add_implied();
@@ -50,51 +53,52 @@ class Compiler {
   void add(Setting condition) { result_.conditions.push_back(std::move(condition)); }
 
   /// Whether the setting is there, says something, and has an effect in this class.
-  [[nodiscard]] bool acts(std::string_view name) const {
+  [[nodiscard]] bool acts(TagName name) const {
     return settings_.has(name) && why_inert(*settings_.find(name), settings_, target()).empty();
   }
 
   void compile_usage() {
     UsageRule& usage = result_.usage;
-    usage.avg_ncpus = settings_.number("avg_ncpus");
-    usage.projected_scale = settings_.number("projected_flops_scale", 1);
-    usage.cmdline = settings_.text("cmdline");
+    usage.avg_ncpus = settings_.number(tags::avg_ncpus);
+    usage.projected_scale = settings_.number(tags::projected_flops_scale, 1);
+    usage.cmdline = settings_.text(tags::cmdline);
     if (target().is_gpu()) {
       compile_gpu_usage(usage);
     } else {
       compile_cpu_usage(usage);
     }
-    if (settings_.has("stock_no_usage")) usage.kind = UsageRule::Kind::none;
+    if (settings_.has(tags::stock_no_usage)) usage.kind = UsageRule::Kind::none;
   }
 
   void compile_cpu_usage(UsageRule& usage) {
-    usage.nthreads_cmdline = settings_.has("nthreads_cmdline");
+    usage.nthreads_cmdline = settings_.has(tags::nthreads_cmdline);
     // Who asks for 16 CPUs and passes the app its thread count does not mean one thread.
     const bool tells_threads = usage.nthreads_cmdline || contains(usage.cmdline, "{ncpus}");
     const double least_threads =
-        tells_threads && !exact() ? std::max(1.0, std::ceil(settings_.number("min_ncpus"))) : 1;
-    usage.max_threads = settings_.number("max_threads", least_threads);
-    usage.in_virtualbox = settings_.has("virtualbox");
-    usage.cmdline_needs_acceleration = settings_.has("stock_vbox_cmdline");
-    usage.memory_base = settings_.number("mem_usage_base_mb") * mebibyte;
-    usage.memory_per_cpu = settings_.number("mem_usage_per_cpu_mb") * mebibyte;
+        tells_threads && !exact() ? std::max(1.0, std::ceil(settings_.number(tags::min_ncpus))) : 1;
+    usage.max_threads = settings_.number(tags::max_threads, least_threads);
+    usage.in_virtualbox = settings_.has(tags::virtualbox);
+    usage.cmdline_needs_acceleration = settings_.has(tags::stock_vbox_cmdline);
+    usage.memory_base = settings_.number(tags::mem_usage_base_mb) * mebibyte;
+    usage.memory_per_cpu = settings_.number(tags::mem_usage_per_cpu_mb) * mebibyte;
   }
 
   void compile_gpu_usage(UsageRule& usage) {
     usage.kind =
-        settings_.has("stock_gpu_usage") ? UsageRule::Kind::stock_gpu : UsageRule::Kind::gpu;
-    usage.ngpus = settings_.number("ngpus", 1);
+        settings_.has(tags::stock_gpu_usage) ? UsageRule::Kind::stock_gpu : UsageRule::Kind::gpu;
+    usage.ngpus = settings_.number(tags::ngpus, 1);
     usage.fills_as_boinc = exact();
-    usage.cpu_frac = settings_.number("cpu_frac", usage.cpu_frac);
-    usage.peak_scale = settings_.number("gpu_peak_flops_scale", 1);
-    usage.utilization_preference = settings_.text("gpu_utilization_tag");
-    const char* const ram = settings_.has("gpu_ram_used_mb") ? "gpu_ram_used_mb" : "min_gpu_ram_mb";
+    usage.cpu_frac = settings_.number(tags::cpu_frac, usage.cpu_frac);
+    usage.peak_scale = settings_.number(tags::gpu_peak_flops_scale, 1);
+    usage.utilization_preference = settings_.text(tags::gpu_utilization_tag);
+    const TagName ram =
+        settings_.has(tags::gpu_ram_used_mb) ? tags::gpu_ram_used_mb : tags::min_gpu_ram_mb;
     usage.gpu_ram = settings_.number(ram) * mebibyte;
     if (usage.ngpus >= 0 || exact()) return;
-    add(implied("job_fits_card", usage.gpu_ram / mebibyte));
+    add(implied(tags::job_fits_card, usage.gpu_ram / mebibyte));
     if (usage.gpu_ram > Bytes{}) return;
     definition_.errors.push_back(
-        error_at(settings_.find("ngpus")->line, "bad-value",
+        error_at(settings_.find(tags::ngpus)->line, "bad-value",
                  "a negative <ngpus> shares the card by memory, but the class gives no job's size",
                  "add <gpu_ram_used_mb>"));
   }
@@ -132,15 +136,15 @@ class Compiler {
 
   void add_written(const Setting& written) {
     const std::string_view name = written.tag->name;
-    if (!written.tag->is_condition() || name == "opencl") return;
+    if (!written.tag->is_condition() || name == tags::opencl) return;
     std::optional<Setting> setting = prepared(written, false);
     if (!setting) return;
-    if (name == "min_libc_version" && acts("wsl")) {
-      add(implied("wsl_libc", setting->number));
+    if (name == tags::min_libc_version && acts(tags::wsl)) {
+      add(implied(tags::wsl_libc, setting->number));
       if (!exact()) return;
     }
-    if (name == "docker" && acts("min_boinc_wsl_distro_version")) {
-      setting->tag = find_tag("docker_in_boinc_distro");
+    if (name == tags::docker && acts(tags::min_boinc_wsl_distro_version)) {
+      setting->tag = &tag_named(tags::docker_in_boinc_distro);
     }
     // BOINC knows no driver for a device that it found by its type's name.
     if (exact() && target().kind != Kind::vendor && setting->tag->unit == &units::driver_number)
@@ -150,34 +154,31 @@ class Compiler {
 
   void add_implied() {
     if (target().kind != Kind::cpu) add(asks_for_device(target()));
-    if (target().opencl) add(implied("working_driver"));
+    if (target().opencl) add(implied(tags::working_driver));
     if (target().is_gpu()) add_implied_for_gpu();
-    if (acts("virtualbox")) add(implied("platform_width", settings_.number("is64bit")));
-    if (acts("project_prefs_tag")) {
+    if (acts(tags::virtualbox)) add(implied(tags::platform_width, settings_.number(tags::is64bit)));
+    if (acts(tags::project_prefs_tag)) {
       Setting preference =
-          implied("project_preference", settings_.number("project_prefs_default_true"),
-                  settings_.text("project_prefs_tag"));
-      preference.members = {*settings_.find("project_prefs_regex")};
+          implied(tags::project_preference, settings_.number(tags::project_prefs_default_true),
+                  settings_.text(tags::project_prefs_tag));
+      preference.members = {*settings_.find(tags::project_prefs_regex)};
       add(std::move(preference));
     }
-    if (acts("mem_usage_per_cpu_mb")) {
-      const double threads = settings_.has("min_ncpus") ? settings_.number("min_ncpus") : 1;
+    if (acts(tags::mem_usage_per_cpu_mb)) {
+      const double threads = settings_.has(tags::min_ncpus) ? settings_.number(tags::min_ncpus) : 1;
       const UsageRule& usage = result_.usage;
-      add(implied("threads_fit_memory",
+      add(implied(tags::threads_fit_memory,
                   (usage.memory_base + usage.memory_per_cpu * threads) / mebibyte));
     }
   }
 
   void add_implied_for_gpu() {
-    const auto is_for = [&](Vendor vendor) {
-      return target().kind == Kind::vendor && target().vendor == vendor;
-    };
-    if (target().opencl) add(implied("opencl"));
-    if (is_for(Vendor::amd) && result_.usage.kind == UsageRule::Kind::gpu) {
-      add(implied("readable_cal_version"));
+    if (target().opencl) add(implied(tags::opencl));
+    if (target().is_for(Vendor::amd) && result_.usage.kind == UsageRule::Kind::gpu) {
+      add(implied(tags::readable_cal_version));
     }
-    if (acts("docker") && !is_for(Vendor::apple))
-      add(implied("gpu_in_wsl", settings_.number("cuda")));
+    if (acts(tags::docker) && !target().is_for(Vendor::apple))
+      add(implied(tags::gpu_in_wsl, settings_.number(tags::cuda)));
   }
 
   Definition& definition_;
@@ -197,8 +198,9 @@ std::uint64_t fingerprint_of(const Setting& setting, std::uint64_t hash) {
 
 std::uint64_t fingerprint_of(const std::vector<Setting>& settings, Dialect dialect) {
   std::vector<const Setting*> kept = SettingList(settings).all();
-  std::erase_if(
-      kept, [](auto* each) { return each->tag->name == "name" || each->tag->name == "extends"; });
+  std::erase_if(kept, [](auto* each) {
+    return each->tag->name == tags::name || each->tag->name == tags::extends;
+  });
   std::ranges::stable_sort(kept, {}, [](auto* each) { return rank_of(*each->tag); });
   auto hash = static_cast<std::uint64_t>(dialect);
   for (const Setting* setting : kept) hash = fingerprint_of(*setting, hash);
@@ -206,7 +208,8 @@ std::uint64_t fingerprint_of(const std::vector<Setting>& settings, Dialect diale
 }
 
 bool is_draw(const Setting& setting) {
-  return setting.tag->name == "infeasible_random" || std::ranges::any_of(setting.members, is_draw);
+  return setting.tag->name == tags::infeasible_random ||
+         std::ranges::any_of(setting.members, is_draw);
 }
 
 void index_conditions(PlanClass& plan_class) {
@@ -249,7 +252,8 @@ std::shared_ptr<const PlanClass> compile(Definition& definition, std::string_vie
 }
 
 std::shared_ptr<const PlanClass> compile(std::shared_ptr<const PlanFunction> function) {
-  auto result = with_one_condition(function->name, implied("function", 1, function->requirement));
+  auto result =
+      with_one_condition(function->name, implied(tags::function, 1, function->requirement));
   result->target.resource = function->resource;
   result->usage.cmdline = function->cmdline;
   result->function = std::move(function);
@@ -259,9 +263,9 @@ std::shared_ptr<const PlanClass> compile(std::shared_ptr<const PlanFunction> fun
 
 std::shared_ptr<const PlanClass> refusing_class(std::string_view name, std::string reason,
                                                 std::string_view resource) {
-  auto result = with_one_condition(name, implied("fault", 1, reason));
+  auto result = with_one_condition(name, implied(tags::fault, 1, reason));
   result->fault = std::move(reason);
-  result->target.type = resource.empty() ? "cpu" : resource;
+  result->target.type = resource.empty() ? cpu_resource : resource;
   result->target.resource = result->target.type;
   return result;
 }

@@ -17,11 +17,11 @@ class SettingList {
   explicit SettingList(const std::vector<Setting>& settings);
 
   [[nodiscard]] const std::vector<const Setting*>& all() const { return all_; }
-  [[nodiscard]] const Setting* find(std::string_view name) const;
+  [[nodiscard]] const Setting* find(TagName name) const;
   /// Whether it is there and says something: no flag that is off, 0, or empty text.
-  [[nodiscard]] bool has(std::string_view name) const;
-  [[nodiscard]] double number(std::string_view name, double otherwise = 0) const;
-  [[nodiscard]] std::string text(std::string_view name) const;
+  [[nodiscard]] bool has(TagName name) const;
+  [[nodiscard]] double number(TagName name, double otherwise = 0) const;
+  [[nodiscard]] std::string text(TagName name) const;
 
  private:
   std::vector<const Setting*> all_;

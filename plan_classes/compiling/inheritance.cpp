@@ -32,7 +32,7 @@ class Resolver {
   int resolve(Definition& heir, int depth) {
     const auto [entry, is_new] = ancestors_.emplace(&heir, being_resolved);
     if (!is_new) return entry->second;
-    const Setting* const extends = SettingList(heir.settings).find("extends");
+    const Setting* const extends = SettingList(heir.settings).find(tags::extends);
     entry->second = extends != nullptr ? inherit(heir, Setting(*extends), depth) : 0;
     return entry->second;
   }

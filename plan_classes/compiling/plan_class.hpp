@@ -19,12 +19,15 @@ struct Target {
   std::string type;  ///< The type name, or the regex's pattern.
   std::shared_ptr<const Regex> regex;
   bool opencl = false;  ///< Each driver of a GPU is a candidate, not just the GPU.
+  bool cuda = false;
   MemoryView memory = MemoryView::by_vendor;
   std::vector<Driver> preferred_drivers;
   /// The resource that is reported. Empty when it is that of the device found.
-  std::string_view resource = "cpu";
+  std::string_view resource = cpu_resource;
 
   [[nodiscard]] bool is_gpu() const { return kind != Kind::cpu && kind != Kind::opencl_cpu; }
+  [[nodiscard]] bool is_for(Vendor maker) const { return kind == Kind::vendor && vendor == maker; }
+  [[nodiscard]] bool reads_opencl_driver() const { return opencl && !cuda; }
 };
 
 /// How a class works out what a job takes.
@@ -74,6 +77,7 @@ class PlanClass {
 
   std::string name;
   std::string fault;
+  std::string refusal_message;
   engine::Target target;
   engine::UsageRule usage;
   std::shared_ptr<const PlanFunction> function;

@@ -1,7 +1,5 @@
 #include "compiling/stock.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
@@ -12,28 +10,34 @@
 namespace hostfit::engine {
 namespace {
 
-using Tags = std::optional<std::string>;
+using Values = std::vector<TagValue>;
+using Tags = std::optional<Values>;
 
-constexpr std::string_view all_threads =
-    "<max_threads>64</max_threads>"
-    "<projected_flops_scale>0.99</projected_flops_scale>"
-    "<cmdline>--nthreads {ncpus}</cmdline>";
-constexpr std::string_view two_cpus = "<min_ncpus>2</min_ncpus>";
-
-std::string element(std::string_view tag, const auto& value) {
-  return fmt::format("<{0}>{1}</{0}>", tag, value);
+Values operator+(Values first, const Values& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
-std::string gpu(std::string_view type, double ram, double cpu_frac, double scale) {
-  return "<stock_gpu_usage/>" + element("gpu_type", type) + element("gpu_ram_used_mb", ram) +
-         element("cpu_frac", cpu_frac) + element("gpu_peak_flops_scale", scale);
+Values all_threads(double least_cpus) {
+  return {{tags::min_ncpus, least_cpus},
+          {tags::max_threads, 64},
+          {tags::projected_flops_scale, 0.99},
+          {tags::cmdline, "--nthreads {ncpus}"}};
+}
+
+Values gpu(std::string_view type, double ram, double cpu_frac, double scale) {
+  return {{tags::stock_gpu_usage},
+          {tags::gpu_type, type},
+          {tags::gpu_ram_used_mb, ram},
+          {tags::cpu_frac, cpu_frac},
+          {tags::gpu_peak_flops_scale, scale}};
 }
 
 /// The digits that end a name are the least OpenCL version.
-std::int64_t version_in(std::string_view name) {
+double version_in(std::string_view name) {
   const std::string_view digits = name.substr(name.find_last_not_of("0123456789") + 1);
   if (digits.empty()) return 0;
-  return std::min<std::int64_t>(parse_integer(digits).value_or(INT32_MAX), INT32_MAX);
+  return std::min<double>(parse_real(digits).value_or(INT32_MAX), INT32_MAX);
 }
 
 /// "opencl_cpu", with a driver before or after "cpu", and a version at the end.
@@ -54,13 +58,13 @@ std::optional<std::string_view> cpu_driver_in(std::string_view name) {
 Tags opencl_cpu(std::string_view name, Dialect dialect) {
   if (dialect == Dialect::boinc_exact) {
     if (!contains(name, "opencl_cpu_intel")) return std::nullopt;
-    return fmt::format("<opencl/><stock_vendor_intel/>{}{}", two_cpus, all_threads);
+    return Values{{tags::opencl}, {tags::stock_vendor_intel}} + all_threads(2);
   }
   const std::optional<std::string_view> driver = cpu_driver_in(name);
   if (!driver) return std::nullopt;
-  return fmt::format("<opencl/>{}{}{}{}", *driver == "any" ? "" : element("opencl_driver", *driver),
-                     element("min_opencl_version", version_in(name)),
-                     *driver == "intel" ? two_cpus : "", all_threads);
+  Values values{{tags::opencl}, {tags::min_opencl_version, version_in(name)}};
+  if (*driver != "any") values.emplace_back(tags::opencl_driver, *driver);
+  return values + all_threads(*driver == "intel" ? 2 : 0);
 }
 
 Tags opencl_gpu(std::string_view name, Dialect dialect) {
@@ -84,41 +88,44 @@ Tags opencl_gpu(std::string_view name, Dialect dialect) {
   });
   if (row == rows.end() || !(for_amd || name.starts_with(row->start))) return std::nullopt;
   constexpr double ram = 256;
-  return "<opencl/>" + gpu(row->type, ram, row->cpu_frac, row->scale) +
-         element("stock_min_opencl_version", version_in(name)) +
-         element("stock_min_gpu_ram_mb", ram);
+  return gpu(row->type, ram, row->cpu_frac, row->scale) +
+         Values{{tags::opencl},
+                {tags::stock_min_opencl_version, version_in(name)},
+                {tags::stock_min_gpu_ram_mb, ram}};
 }
 
 Tags cal(std::string_view name, Dialect dialect) {
   struct Row {
     std::string_view name;
-    int least_version;
-    std::string_view libraries;
+    double least_version;
+    TagName libraries;
     double scale;
   };
   constexpr auto rows = std::to_array<Row>({
-      {"ati", 10000000, "need_amd_libs", 0.20},
-      {"ati13amd", 10030000, "need_amd_libs", 0.21},
-      {"ati13ati", 10030186, "need_ati_libs", 0.22},
-      {"ati14", 10040000, "need_ati_libs", 0.23},
+      {"ati", 10000000, tags::need_amd_libs, 0.20},
+      {"ati13amd", 10030000, tags::need_amd_libs, 0.21},
+      {"ati13ati", 10030186, tags::need_ati_libs, 0.22},
+      {"ati14", 10040000, tags::need_ati_libs, 0.23},
   });
   const auto* const row = std::ranges::find(rows, name, &Row::name);
   if (row == rows.end()) {
     if (dialect == Dialect::corrected) return std::nullopt;
-    return "<gpu_type>amd</gpu_type><stock_no_usage/>";
+    return Values{{tags::gpu_type, "amd"}, {tags::stock_no_usage}};
   }
   constexpr double ram = 256;
-  return gpu("amd", ram, 0.01, row->scale) + element("min_gpu_free_ram_mb", ram) +
-         element("stock_min_cal_version", row->least_version) + element(row->libraries, 1);
+  return gpu("amd", ram, 0.01, row->scale) +
+         Values{{tags::min_gpu_free_ram_mb, ram},
+                {tags::stock_min_cal_version, row->least_version},
+                {row->libraries}};
 }
 
 Tags cuda(std::string_view name) {
   struct Row {
     std::string_view name;
-    int least_capability;
-    int most_capability;
-    int least_cuda;
-    int least_driver;
+    double least_capability;
+    double most_capability;
+    double least_cuda;
+    double least_driver;
     double ram;
     double scale;
   };
@@ -129,53 +136,52 @@ Tags cuda(std::string_view name) {
   });
   const auto* const row = std::ranges::find(rows, name, &Row::name);
   if (row == rows.end()) return std::nullopt;
-  return "<cuda/><stock_nvidia_version/>" + gpu("nvidia", row->ram, 0.01, row->scale) +
-         element("min_nvidia_compcap", row->least_capability) +
-         element("max_nvidia_compcap", row->most_capability) +
-         element("stock_min_cuda_version", row->least_cuda) +
-         element("stock_min_driver_version", row->least_driver) +
-         element("min_gpu_free_ram_mb", row->ram) + element("stock_min_mac_client", 61028);
+  return gpu("nvidia", row->ram, 0.01, row->scale) +
+         Values{{tags::cuda},
+                {tags::stock_nvidia_version},
+                {tags::min_nvidia_compcap, row->least_capability},
+                {tags::max_nvidia_compcap, row->most_capability},
+                {tags::stock_min_cuda_version, row->least_cuda},
+                {tags::stock_min_driver_version, row->least_driver},
+                {tags::min_gpu_free_ram_mb, row->ram},
+                {tags::stock_min_mac_client, 61028}};
 }
 
-std::string virtualbox(std::string_view name) {
-  std::string tags = "<virtualbox/><min_vbox_version>30200</min_vbox_version>";
-  if (contains(name, "64")) tags += "<is64bit/>";
-  if (contains(name, "64") || contains(name, "hwaccel")) tags += "<vm_accel_required/>";
-  if (!contains(name, "mt")) return tags;
-  return tags +
-         "<max_threads>100000</max_threads><projected_flops_scale>0.99</projected_flops_scale>"
-         "<cmdline>--nthreads {ncpus}.000000</cmdline><stock_vbox_cmdline/>";
+Values virtualbox(std::string_view name) {
+  Values values{{tags::virtualbox}, {tags::min_vbox_version, 30200}};
+  if (contains(name, "64")) values.emplace_back(tags::is64bit);
+  if (contains(name, "64") || contains(name, "hwaccel"))
+    values.emplace_back(tags::vm_accel_required);
+  if (!contains(name, "mt")) return values;
+  return values + Values{{tags::max_threads, 100'000},
+                         {tags::projected_flops_scale, 0.99},
+                         {tags::cmdline, "--nthreads {ncpus}.000000"},
+                         {tags::stock_vbox_cmdline}};
 }
 
 /// The first pattern that fits decides, as in BOINC.
 Tags tags_for(std::string_view name, Dialect dialect) {
   const bool exact = dialect == Dialect::boinc_exact;
-  if (name == "mt") return fmt::format("{}{}", two_cpus, all_threads);
-  if (Tags tags = opencl_cpu(name, dialect)) return tags;
+  if (name == "mt") return all_threads(2);
+  if (Tags values = opencl_cpu(name, dialect)) return values;
   if (name.starts_with("opencl")) return opencl_gpu(name, dialect);
   if (name.starts_with("ati")) return cal(name, dialect);
   if (contains(name, "cuda")) return cuda(name);
-  if (name == "nci") return element("avg_ncpus", 0.01) + element("projected_flops_scale", 101);
+  if (name == "nci") return Values{{tags::avg_ncpus, 0.01}, {tags::projected_flops_scale, 101}};
   if (name == "sse3") {
-    return (exact ? "<stock_pni/>" : element("cpu_feature", "pni")) +
-           element("projected_flops_scale", 1.1);
+    return Values{exact ? TagValue(tags::stock_pni) : TagValue(tags::cpu_feature, "pni"),
+                  {tags::projected_flops_scale, 1.1}};
   }
   if (contains(name, "vbox")) return virtualbox(name);
-  if (contains(name, "wsl")) return exact ? "<stock_no_usage/>" : "<wsl/>";
+  if (contains(name, "wsl")) return Values{TagValue(exact ? tags::stock_no_usage : tags::wsl)};
   return std::nullopt;
 }
 
 }  // namespace
 
 std::optional<Definition> stock_definition(std::string_view name, Dialect dialect) {
-  const Tags tags = tags_for(name, dialect);
-  if (!tags) return std::nullopt;
-  const std::string text =
-      element("plan_classes", element("plan_class", element("name", "stock") + *tags));
-  Definition definition = std::move(read_class_file({text, {}}, true).definitions.front());
-  definition.name = name;
-  for (Setting& setting : definition.settings) setting.line = 0;
-  return definition;
+  const Tags values = tags_for(name, dialect);
+  return values ? std::optional(define(name, *values)) : std::nullopt;
 }
 
 std::vector<std::string> everyday_stock_names() {

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "compiling/plan_class.hpp"
+#include "model/sources.hpp"
 
 // Listing the devices that a class could run on: each GPU, and each driver of a GPU or the CPU.
 namespace hostfit::engine {
@@ -44,18 +45,19 @@ inline const Device* next_candidate(const Target& target, const Facts& facts,
 
 /// What it means for a class that no candidate is listed.
 inline Outcome without_candidates(const Target& target, const Facts& facts) {
-  const Source source = facts.host->source;
-  // An export lists GPUs in its summary of the client, and a record may have no summary.
-  const bool summarised = facts.host->client.version || !facts.host->gpus.empty();
-  const bool listed = source == Source::statistics_export
-                          ? summarised && target.kind == Target::Kind::vendor
-                          : source != Source::clinfo || target.opencl;
+  const bool listed = would_list(*facts.host, target.kind == Target::Kind::vendor, target.opencl);
   return listed ? Outcome::fail : Outcome::unknown;
 }
 
 inline Outcome has_candidate(const Target& target, const Facts& facts) {
   return first_candidate(target, facts) != nullptr ? Outcome::pass
                                                    : without_candidates(target, facts);
+}
+
+/// The version of the driver that the class's app would go through.
+inline const std::optional<Version>& driver_version_for(const Subject& subject) {
+  return subject.plan_class.target.reads_opencl_driver() ? subject.device->driver_version
+                                                         : subject.device->native_driver_version;
 }
 
 inline const Figure& memory_of(const Device& device, const Target& target) {

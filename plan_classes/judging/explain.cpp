@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "facts/repairs.hpp"
 #include "judging/candidates.hpp"
@@ -64,7 +65,8 @@ class ReasonList {
             fmt::format("{}: {}", label_of(*subject.device, subject.plan_class.target), message);
       }
       Reason reason{std::string(condition.tag->shown()), printable(message)};
-      if (std::ranges::find(list_, reason) == list_.end()) list_.push_back(std::move(reason));
+      if (said_.insert(reason.tag + ' ' + reason.message).second)
+        list_.push_back(std::move(reason));
     }
   }
 
@@ -72,6 +74,7 @@ class ReasonList {
 
  private:
   std::vector<Reason> list_;
+  std::unordered_set<std::string> said_;
 };
 
 }  // namespace
@@ -79,7 +82,8 @@ class ReasonList {
 
 std::vector<Reason> reasons(const PlanClass& plan_class, const HostFacts& facts,
                             const Context& context) {
-  if (evaluate(plan_class, facts, context).outcome == Outcome::pass) return {};
+  const Outcome verdict = evaluate(plan_class, facts, context).outcome;
+  if (verdict == Outcome::pass) return {};
   engine::Subject subject = engine::subject_for(plan_class, facts, context);
   std::vector<const engine::Device*> devices = engine::candidates_of(subject);
   // When one device would do, the others' faults are beside the point.
@@ -91,7 +95,12 @@ std::vector<Reason> reasons(const PlanClass& plan_class, const HostFacts& facts,
       list.add(subject, outcome, device == devices.front());
     }
   }
-  return list.take();
+  std::vector<Reason> all = list.take();
+  if (verdict == Outcome::fail && !plan_class.refusal_message.empty() && !all.empty()) {
+    std::string& first = all.front().message;
+    first = fmt::format("{} ({})", printable(plan_class.refusal_message), first);
+  }
+  return all;
 }
 
 std::vector<std::string> passing_devices(const PlanClass& plan_class, const HostFacts& facts,
@@ -102,16 +111,15 @@ std::vector<std::string> passing_devices(const PlanClass& plan_class, const Host
     if (verdict.gpu != nullptr) return {verdict.gpu->name};
     if (verdict.opencl != nullptr) return {verdict.opencl->name};
     const std::string& model = facts.host().cpu.model;
-    return {model.empty() ? "cpu" : model};
+    return {model.empty() ? std::string(cpu_resource) : model};
   }
   engine::Subject subject = engine::subject_for(plan_class, facts, context);
   std::vector<std::string> names;
-  std::vector<const Gpu*> listed;
+  std::unordered_set<const Gpu*> listed;
   for (const engine::Device* device : engine::candidates_of(subject)) {
     subject.device = device;
     if (engine::assess_all(plan_class.on_device, subject).outcome() != Outcome::pass) continue;
-    if (device->gpu != nullptr && std::ranges::find(listed, device->gpu) != listed.end()) continue;
-    listed.push_back(device->gpu);
+    if (device->gpu != nullptr && !listed.insert(device->gpu).second) continue;
     names.push_back(engine::name_of(*device));
   }
   return names;

@@ -73,7 +73,7 @@ void add_gpu_usage(const Subject& subject, Usage& usage) {
 
   const std::string_view resource = subject.plan_class.target.resource;
   usage.resource = resource.empty() ? device.resource : resource;
-  usage.gpu_usage = resource == "cpu" ? 0 : share;
+  usage.gpu_usage = resource == cpu_resource ? 0 : share;
 }
 
 std::string thread_count(const Verdict& verdict) {

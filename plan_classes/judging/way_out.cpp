@@ -5,6 +5,7 @@
 #include "judging/candidates.hpp"
 #include "judging/evaluate.hpp"
 #include "support/text.hpp"
+#include "table/nvidia_drivers.hpp"
 #include "table/remedies.hpp"
 
 // Looks for changes of software and settings after which the host passes. Each step is applied to
@@ -21,6 +22,7 @@ class Attempt {
  public:
   Attempt(const PlanClass& plan_class, const Facts& facts, Context context)
       : plan_class_(plan_class),
+        machine_(facts),
         host_(*facts.host),
         context_(std::move(context)),
         dialect_(facts.dialect),
@@ -43,7 +45,7 @@ class Attempt {
   std::string mend(const Setting& condition, const Subject& subject) {
     if (condition.tag->remedy == nullptr) return {};
     Change change = change_for(subject);
-    return condition.tag->remedy(condition, change);
+    return remedy::mend(condition, change);
   }
 
  private:
@@ -63,7 +65,7 @@ class Attempt {
 
   /// Finds the subject's device in the copy that is to be changed.
   Change change_for(const Subject& subject) {
-    Change change{host_, context_, subject};
+    Change change{host_, context_, subject, machine_};
     if (subject.device == nullptr) return change;
     const Host& before = *subject.facts.host;
     const Gpu* const gpu = subject.device->gpu;
@@ -77,6 +79,7 @@ class Attempt {
   }
 
   const PlanClass& plan_class_;
+  const Facts& machine_;
   Host host_;
   Context context_;
   Dialect dialect_;
@@ -84,12 +87,21 @@ class Attempt {
   std::string advice_;
 };
 
-/// Whether the condition fails on what the hardware is, and not on what the host left unsaid.
+/// Whether the condition fails because the hardware falls short. What the host left unsaid is no
+/// such failure, and neither is an upper bound: nobody is told to get something lesser.
 bool blames_hardware(const Setting& condition, const Subject& subject) {
   const Tag& tag = *condition.tag;
-  if (tag.hardware.empty()) return false;
+  if (driver_obstacle(condition, subject) == DriverObstacle::card) return true;
+  if (tag.hardware.empty() || tag.check.bound == Bound::most) return false;
   if (tag.check.has_figure != nullptr && !tag.check.has_figure(subject)) return false;
+  if (condition.number > tag.unit->most) return false;
+  const Facts& facts = subject.facts;
+  if (tag.name == tags::min_ncpus && condition.number > facts.max_ncpus) return false;
+  if (tag.type == Type::feature && facts.host->cpu.features.empty()) return false;
   if (level_of(condition) == Level::host) return true;
+  if (tag.type == Type::gfx_targets) {
+    return std::ranges::max(condition.gfx_targets).number > subject.device->gfx_target.value;
+  }
   const Target& target = subject.plan_class.target;
   return target.is_gpu() && (!target.opencl || subject.device->opencl != nullptr);
 }
@@ -112,6 +124,17 @@ std::string hardware_words(const Setting& condition) {
                      fmt::arg("value", condition.text));
 }
 
+/// Whether the class is for older or lesser cards than this one, or than those on sale.
+bool wants_lesser_gpu(const Subject& subject) {
+  return std::ranges::any_of(subject.plan_class.on_device, [&](const Condition& each) {
+    const Tag& tag = *each.setting->tag;
+    const bool is_of_the_past = tag.name == tags::cal || tag.name == tags::need_ati_libs ||
+                                tag.name == tags::need_amd_libs || tag.name == tags::without_opencl;
+    if (!is_of_the_past && (tag.check.bound != Bound::most || tag.hardware.empty())) return false;
+    return subject.device == nullptr || judge(*each.setting, subject) == Outcome::fail;
+  });
+}
+
 Obstacles obstacles_of(const Subject& subject) {
   const PlanClass& plan_class = subject.plan_class;
   const auto step_for = [&](const Setting& condition) {
@@ -126,6 +149,7 @@ Obstacles obstacles_of(const Subject& subject) {
   found.other_gpu = subject.device == nullptr
                         ? plan_class.target.is_gpu() && fails(plan_class.conditions.front())
                         : std::ranges::any_of(plan_class.on_device, rules_out_the_device);
+  found.hopeless = found.other_gpu && wants_lesser_gpu(subject);
   for (const Setting& condition :
        std::span(plan_class.conditions).subspan(found.other_gpu ? 1 : 0)) {
     const bool on_device = level_of(condition) == Level::device;
@@ -135,6 +159,10 @@ Obstacles obstacles_of(const Subject& subject) {
       add_once(found.steps, std::move(step));
     } else if (blames_hardware(condition, subject)) {
       add_once(found.machine, hardware_words(condition));
+    } else if (driver_obstacle(condition, subject) == DriverObstacle::system) {
+      add_once(
+          found.machine,
+          "a system that NVIDIA still makes drivers for (64-bit Linux, or Windows 10 or later)");
     } else {
       found.hopeless = true;
     }
@@ -142,9 +170,37 @@ Obstacles obstacles_of(const Subject& subject) {
   return found;
 }
 
-/// All that the class asks of a card, since the next one may lack what this one has.
+/// The oldest NVIDIA cards that the class's bounds on the driver leave, if they rule out any that
+/// its bound on the compute capability does not. Empty when they leave none.
+std::optional<std::string> wanted_generation(const PlanClass& plan_class) {
+  std::vector<const Setting*> conditions;
+  Version least;
+  for (const Condition& each : plan_class.on_device) {
+    conditions.push_back(each.setting);
+    if (each.setting->tag->name != tags::min_nvidia_compcap) continue;
+    least = units::compute_capability.unpack(each.setting->number);
+  }
+  const std::span<const nvidia::Generation> all = nvidia::generations();
+  const nvidia::Generation* const first =
+      nvidia::generation_of(std::max(least, all.front().capability));
+  for (const nvidia::Generation& each : all.subspan(static_cast<std::size_t>(first - all.data()))) {
+    if (!some_driver_serves(each, conditions)) continue;
+    return &each == first ? ""
+                          : fmt::format("a chip of the {} generation or a later one (from {} on)",
+                                        each.name, each.cards);
+  }
+  return std::nullopt;
+}
+
+/// All that the class asks of a card, since the next one may lack what this one has. Empty when no
+/// card would do.
 std::string wanted_gpu(const PlanClass& plan_class) {
   std::vector<std::string> traits;
+  if (plan_class.target.is_for(Vendor::nvidia)) {
+    const std::optional<std::string> generation = wanted_generation(plan_class);
+    if (!generation) return {};
+    if (!generation->empty()) traits.push_back(*generation);
+  }
   for (const Condition& each : plan_class.on_device) {
     if (!each.setting->tag->hardware.empty()) add_once(traits, hardware_words(*each.setting));
   }
@@ -165,7 +221,7 @@ std::string hardware_way_out(const PlanClass& plan_class, const HostFacts& facts
     parts.push_back(fmt::format("a machine with {}", fmt::join(found.machine, " and ")));
   }
   if (found.other_gpu) parts.push_back(engine::wanted_gpu(plan_class));
-  if (found.hopeless || parts.empty()) return {};
+  if (found.hopeless || parts.empty() || parts.back().empty()) return {};
 
   std::string advice = fmt::format("it takes {}", fmt::join(parts, ", and "));
   if (found.other_gpu && subject.device == nullptr) {

@@ -67,13 +67,15 @@ class BoincReader {
     Setting setting{.tag = &tag, .line = line_of(token)};
     const bool empty = token.tag.kind == Kind::empty;
     if (!empty) {
-      setting.text = token.text().substr(0, boinc_text_bytes);
-      const bool closed = next_ < tokens_.size() && tokens_[next_].closes(tag.name);
-      if (next_ < tokens_.size()) ++next_;
+      // BOINC takes what follows a comment in the middle of a value for its closing tag.
+      const std::optional<std::string> cut_short = token.text_before_split();
+      setting.text = cut_short.value_or(token.text()).substr(0, boinc_text_bytes);
+      const bool closed = !cut_short && next_ < tokens_.size() && tokens_[next_].closes(tag.name);
+      if (!cut_short && next_ < tokens_.size()) ++next_;
       if (!closed && tag.type != Type::text) return;
     }
     if (!read_value(setting, empty, definition)) return;
-    if (tag.name == "name") definition.name = setting.text;
+    if (tag.name == tags::name) definition.name = setting.text;
     definition.settings.push_back(std::move(setting));
   }
 

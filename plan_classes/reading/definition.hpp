@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +24,7 @@ struct Definition {
   int line = 0;
   std::vector<Setting> settings;
   std::vector<LintFinding> errors;  ///< Any of them makes the class refuse every host.
+  std::vector<const Tag*> unread;   ///< Tags that were written, but whose values did not read.
 };
 
 struct ClassFile {
@@ -41,9 +42,21 @@ inline std::string with_fix(const LintFinding& finding) {
   return finding.fix.empty() ? finding.message : finding.message + "; " + finding.fix;
 }
 
-/// Reads strictly: a mistake is an error of its own class. Only the stock classes are `trusted`
-/// with the stock tags. Throws `InputError` when the text is no plan class file.
-ClassFile read_class_file(const xml::Document& document, bool trusted = false);
+/// Reads strictly: a mistake is an error of its own class. Throws `InputError` when the text is no
+/// plan class file.
+ClassFile read_class_file(const xml::Document& document);
+
+/// A tag and its value as a file would spell it. Any tag may be named, the stock ones too.
+struct TagValue {
+  TagValue(TagName name, std::string_view text = "1") : tag(name), value(text) {}
+  TagValue(TagName name, double number);
+
+  TagName tag;
+  std::string value;
+};
+
+/// A class that no file holds, ready for `compile`. A value that does not read is among its errors.
+Definition define(std::string_view name, const std::vector<TagValue>& values);
 
 /// Reads as BOINC does, tag by tag, dropping what it does not understand.
 ClassFile read_class_file_as_boinc(const xml::Document& document);
@@ -61,6 +74,8 @@ struct Token {
   }
   /// `after` as a value: decoded, and without comments.
   [[nodiscard]] std::string text() const;
+  /// The part of the value before a comment that has more of it on its other side, if one does.
+  [[nodiscard]] std::optional<std::string> text_before_split() const;
 };
 
 std::vector<Token> tokens_of(std::string_view text);

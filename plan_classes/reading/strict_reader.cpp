@@ -20,10 +20,14 @@ constexpr std::size_t max_errors_in_one_place = 20;
 
 bool is_container(const Tag& tag) { return tag.type == Type::group || tag.type == Type::record; }
 
+bool may_be_written(const Tag& tag) {
+  return tag.origin != Origin::implied && tag.origin != Origin::stock;
+}
+
 class StrictReader {
  public:
-  StrictReader(const xml::Document& document, std::string_view content, bool trusted)
-      : document_(document), content_(content), tokens_(tokens_of(content)), trusted_(trusted) {}
+  StrictReader(const xml::Document& document, std::string_view content)
+      : document_(document), content_(content), tokens_(tokens_of(content)) {}
 
   ClassFile read() {
     while (!at_end()) {
@@ -111,7 +115,7 @@ class StrictReader {
                     "end the class with </plan_class>"));
     }
     for (const Setting& setting : definition.settings) {
-      if (setting.tag->name == "name") definition.name = setting.text;
+      if (setting.tag->name == tags::name) definition.name = setting.text;
     }
     if (definition.name.empty()) {
       fail(error_at(line, "no-name", "the class has no name", "add <name>NAME</name>"));
@@ -138,12 +142,10 @@ class StrictReader {
         skip_element(token);
       } else if (std::optional<Setting> setting = read_setting(token, *tag, depth)) {
         if (fits(*setting, parent)) members.push_back(std::move(*setting));
+      } else {
+        file_.definitions.back().unread.push_back(tag);
       }
     }
-  }
-
-  [[nodiscard]] bool may_be_written(const Tag& tag) const {
-    return tag.origin != Origin::implied && (tag.origin != Origin::stock || trusted_);
   }
 
   /// Passes over the element if it is closed within the class, so that it costs one error.
@@ -161,11 +163,12 @@ class StrictReader {
     const Tag& tag = *setting.tag;
     const bool in_record = parent != nullptr && parent->type == Type::record;
     std::string_view problem;
-    if (in_record && tag.origin != Origin::part && tag.name != "device_name_regex") {
+    if (in_record && tag.origin != Origin::part && tag.name != tags::device_name_regex) {
       problem = "cannot stand inside <exclude_driver>";
     } else if (!in_record && tag.origin == Origin::part) {
       problem = "belongs inside <exclude_driver>";
-    } else if (!in_record && parent != nullptr && (!tag.is_condition() || tag.name == "opencl")) {
+    } else if (!in_record && parent != nullptr &&
+               (!tag.is_condition() || tag.name == tags::opencl)) {
       problem = "applies to the whole class, and cannot stand inside a group";
     } else {
       return true;
@@ -209,8 +212,8 @@ class StrictReader {
                     fmt::format("end it with </{}>", name)));
     }
     const bool is_record = setting.tag->type == Type::record;
-    const bool has_content =
-        is_record ? setting.member("from") || setting.member("to") : !setting.members.empty();
+    const bool has_content = is_record ? setting.member(tags::from) || setting.member(tags::to)
+                                       : !setting.members.empty();
     if (!has_content && file_.definitions.back().errors.size() == earlier_errors) {
       fail(error_at(setting.line, "bad-value", fmt::format("<{}> says nothing", name),
                     is_record ? "give it <from>, <to> or both" : "put conditions inside it"));
@@ -240,7 +243,6 @@ class StrictReader {
   const xml::Document& document_;
   std::string_view content_;
   std::vector<Token> tokens_;
-  bool trusted_;
   std::size_t next_ = 0;
   std::size_t tags_in_class_ = 0;
   RegexPool regexes_;
@@ -249,14 +251,14 @@ class StrictReader {
 
 }  // namespace
 
-ClassFile read_class_file(const xml::Document& document, bool trusted) {
+ClassFile read_class_file(const xml::Document& document) {
   const xml::Block root = xml::root_of(document);
   if (root.name != "plan_classes") {
     document.fail(root.whole, fmt::format("the root is <{}>, not <plan_classes>; put the classes "
                                           "between <plan_classes> and </plan_classes>",
                                           root.name));
   }
-  return StrictReader(document, root.content, trusted).read();
+  return StrictReader(document, root.content).read();
 }
 
 }  // namespace hostfit::engine

@@ -15,18 +15,17 @@ std::string_view take_until(std::string_view& rest, std::string_view end) {
 
 }  // namespace
 
-std::string Token::text() const {
-  constexpr std::string_view cdata = "[CDATA[";
-  std::string raw;
+std::string Token::text() const { return xml::value_of(after); }
+
+std::optional<std::string> Token::text_before_split() const {
   for (std::string_view rest = after; !rest.empty();) {
-    raw += take_until(rest, "<!");
-    if (rest.starts_with(cdata)) {
-      raw += xml::escape(take_until(rest, "]]>").substr(cdata.size()));
-    } else {
-      take_until(rest, rest.starts_with("--") ? "-->" : ">");
-    }
+    const std::string_view piece = take_until(rest, "<!--");
+    take_until(rest, "-->");
+    if (trim(piece).empty()) continue;
+    if (xml::value_of(rest).empty()) break;
+    return xml::value_of(piece);
   }
-  return xml::decode_text(raw);
+  return std::nullopt;
 }
 
 std::vector<Token> tokens_of(std::string_view text) {

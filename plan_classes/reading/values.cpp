@@ -30,7 +30,7 @@ std::string fix_for_number(const Setting& setting) {
     Version capped = *version;
     capped.parts[1] = std::min(capped.parts[1], 99U);
     return fmt::format("write {:.0f}, or use <{}_driver>{}</{}_driver>",
-                       is_cal ? Unit{.weights = {1e7, 1e4, 1}}.pack(*version) : unit.pack(capped),
+                       is_cal ? units::cal_number.pack(*version) : unit.pack(capped),
                        setting.tag->name.substr(0, 3), setting.text,
                        setting.tag->name.substr(0, 3));
   }
@@ -110,6 +110,18 @@ Problem read_drivers(Setting& setting) {
                    fmt::format("write any, or some of: {}", fmt::join(names, " ")));
 }
 
+Problem read_gfx_targets(Setting& setting) {
+  std::string list = setting.text;
+  std::ranges::replace(list, ',', ' ');
+  std::ranges::replace(list, ';', ' ');  // As CMake's lists have it.
+  const std::vector<std::string_view> words = split_words(list);
+  for (const std::string_view word : words) {
+    if (const auto target = GfxTarget::parse(word)) setting.gfx_targets.push_back(*target);
+  }
+  if (!words.empty() && setting.gfx_targets.size() == words.size()) return std::nullopt;
+  return bad_value(setting, "a list of gfx targets", "write each in full, such as gfx90a gfx1100");
+}
+
 }  // namespace
 
 std::optional<std::int64_t> parse_c_integer(std::string_view text) {
@@ -160,6 +172,8 @@ std::optional<LintFinding> read_value(Setting& setting, bool empty_element, Rege
       return read_regex(setting, regexes);
     case Type::drivers:
       return read_drivers(setting);
+    case Type::gfx_targets:
+      return read_gfx_targets(setting);
     case Type::version:
       setting.version = Version::parse(setting.text).value_or(Version{});
       if (setting.version.length != 0) return std::nullopt;
@@ -169,12 +183,28 @@ std::optional<LintFinding> read_value(Setting& setting, bool empty_element, Rege
   }
 }
 
+TagValue::TagValue(TagName name, double number) : TagValue(name, fmt::format("{}", number)) {}
+
+Definition define(std::string_view name, const std::vector<TagValue>& values) {
+  Definition definition{.name = std::string(name)};
+  RegexPool regexes;
+  for (const TagValue& each : values) {
+    Setting setting{.tag = &tag_named(each.tag), .text = each.value};
+    if (Problem problem = read_value(setting, false, regexes)) {
+      definition.errors.push_back(std::move(*problem));
+    } else {
+      definition.settings.push_back(std::move(setting));
+    }
+  }
+  return definition;
+}
+
 LintFinding unknown_tag(std::string_view name, int line) {
   static const auto names = [] {
     std::vector<std::string_view> all;
     for (const Section& section : sections()) {
       for (const Tag& tag : section.tags) {
-        if (tag.origin == Origin::boinc || tag.origin == Origin::hostfit) all.push_back(tag.name);
+        if (tag.stands_in_a_class()) all.push_back(tag.name);
       }
     }
     return all;
@@ -187,7 +217,10 @@ LintFinding unknown_tag(std::string_view name, int line) {
                                     : fmt::format("did you mean <{}>?", nearest);
   if (name.starts_with("max_") && nearest.starts_with("min_") &&
       name.substr(4) == nearest.substr(4)) {
-    fix = fmt::format("for an upper bound, put <{}> inside <none_of>", nearest);
+    fix = fmt::format(
+        "for an upper bound, put <{}> inside <none_of>, unless BOINC's scheduler reads this file: "
+        "it would take that for a lower bound",
+        nearest);
   }
   constexpr std::size_t longest = 80;
   return error_at(line, "unknown-tag", fmt::format("unknown tag <{}>", name.substr(0, longest)),

@@ -29,12 +29,12 @@ std::string need_members(const Setting& group) {
 /// The members that stand in the way of the group, or else those that carry it.
 std::string have_members(const Setting& group, const Subject& subject) {
   const bool passes = judge(group, subject) == Outcome::pass;
-  const bool inverted = group.tag->name == "none_of";
+  const bool inverted = group.tag->name == tags::none_of;
   std::string text;
   for (const Setting& member : group.members) {
     const Outcome outcome = judge(member, subject);
     if (outcome != Outcome::unknown && (outcome == Outcome::pass) != (passes != inverted)) continue;
-    if (!text.empty()) text += group.tag->name == "any_of" && !passes ? "; or " : "; and ";
+    if (!text.empty()) text += group.tag->name == tags::any_of && !passes ? "; or " : "; and ";
     if (!passes && !inverted) {
       text += complaint_of(member, subject);
     } else if (member.tag->check.is_sentence) {
@@ -84,27 +84,34 @@ Figure memory_for_threads(const Subject& subject) {
 }
 
 constexpr auto structure = std::to_array<Tag>({
-    {.name = "name",
+    {.name = tags::name,
      .type = Type::text,
      .doc = "The name that app versions give. Of two classes with one name, the first counts."},
-    {.name = "extends",
+    {.name = tags::extends,
      .type = Type::text,
      .origin = Origin::hostfit,
-     .doc = "Starts from another class of the file, or from a stock one. The class's own tags "
-            "replace those that it inherits, except tags that repeat, which add up."},
-    {.name = "fault",
+     .doc =
+         "Starts from another class of the file, or from a stock one. The class's own tags "
+         "replace those that it inherits, except tags that repeat, which add up. BOINC's scheduler "
+         "inherits nothing, and takes a class that only inherits its `gpu_type` for a CPU class."},
+    {.name = tags::refusal_message,
+     .type = Type::text,
+     .origin = Origin::hostfit,
+     .doc = "The project's own words for a host that the class refuses, as plain text. They start "
+            "the first reason, and the condition that failed follows in brackets."},
+    {.name = tags::fault,
      .origin = Origin::implied,
-     .shown_as = "plan_class",
+     .shown_as = TagName("plan_class"),
      .subject = "the class",
      .check = faulty},
-    {.name = "function",
+    {.name = tags::function,
      .origin = Origin::implied,
      .subject = "the class's function",
      .check = by_function},
 });
 
 constexpr auto groups = std::to_array<Tag>({
-    {.name = "any_of",
+    {.name = tags::any_of,
      .type = Type::group,
      .origin = Origin::hostfit,
      .repeats = true,
@@ -112,7 +119,7 @@ constexpr auto groups = std::to_array<Tag>({
      .check = group<Outcome::pass, Outcome::pass>,
      .remedy = remedy::mend_member,
      .doc = "At least one of the conditions inside holds."},
-    {.name = "all_of",
+    {.name = tags::all_of,
      .type = Type::group,
      .origin = Origin::hostfit,
      .repeats = true,
@@ -120,7 +127,7 @@ constexpr auto groups = std::to_array<Tag>({
      .check = group<Outcome::fail, Outcome::fail>,
      .remedy = remedy::mend_member,
      .doc = "All of them hold: one alternative in an `any_of`."},
-    {.name = "none_of",
+    {.name = tags::none_of,
      .type = Type::group,
      .origin = Origin::hostfit,
      .repeats = true,
@@ -130,64 +137,66 @@ constexpr auto groups = std::to_array<Tag>({
 });
 
 constexpr auto usage = std::to_array<Tag>({
-    {.name = "avg_ncpus",
+    {.name = tags::avg_ncpus,
      .type = Type::real,
      .unit = &units::cpus,
      .doc = "The CPUs that a job uses, instead of the figure that the tags below work out."},
-    {.name = "projected_flops_scale",
+    {.name = tags::projected_flops_scale,
      .type = Type::real,
      .doc = "Multiplies the projected speed, by which versions are ranked. Default 1."},
-    {.name = "cmdline",
+    {.name = tags::cmdline,
      .type = Type::text,
      .origin = Origin::hostfit,
      .doc = "Arguments for the app. `{ncpus}`, `{opencl_driver}`, `{opencl_device}` (its place "
             "within its platform) and `{device_uuid}` are filled in."},
-    {.name = "max_threads",
+    {.name = tags::max_threads,
      .type = Type::integer,
      .scope = Scope::cpu,
      .unit = &units::cpus,
      .doc = "A job uses all usable CPUs, up to this many. Default 1."},
-    {.name = "nthreads_cmdline", .scope = Scope::cpu, .doc = "Passes `--nthreads N` to the app."},
-    {.name = "mem_usage_per_cpu_mb",
+    {.name = tags::nthreads_cmdline,
+     .scope = Scope::cpu,
+     .doc = "Passes `--nthreads N` to the app."},
+    {.name = tags::mem_usage_per_cpu_mb,
      .type = Type::real,
      .scope = Scope::cpu,
      .unit = &units::mebibytes,
      .doc = "Memory for each thread. A job gets the threads that fit and `--memory_size_mb N`; a "
             "host where `min_ncpus` threads do not fit is refused."},
-    {.name = "mem_usage_base_mb",
+    {.name = tags::mem_usage_base_mb,
      .type = Type::real,
      .scope = Scope::cpu,
-     .needs = "mem_usage_per_cpu_mb",
+     .needs = tags::mem_usage_per_cpu_mb,
      .unit = &units::mebibytes,
      .doc = "Memory that a job needs besides."},
-    {.name = "threads_fit_memory",
+    {.name = tags::threads_fit_memory,
      .type = Type::real,
      .origin = Origin::implied,
-     .shown_as = "mem_usage_per_cpu_mb",
+     .shown_as = tags::mem_usage_per_cpu_mb,
      .unit = &units::mebibytes,
      .subject = "usable memory",
      .check = at_least<memory_for_threads>,
      .remedy = remedy::allow_memory,
      .hardware = "{need} of usable memory"},
-    {.name = "ngpus",
+    {.name = tags::ngpus,
      .type = Type::real,
      .scope = Scope::gpu,
      .doc = "The share of a GPU that a job uses. Default 1. If negative, its share of the card's "
             "memory, so that jobs fill the card."},
-    {.name = "gpu_utilization_tag",
+    {.name = tags::gpu_utilization_tag,
      .type = Type::text,
      .scope = Scope::gpu,
      .doc = "Names a project preference whose number multiplies that share."},
-    {.name = "cpu_frac",
+    {.name = tags::cpu_frac,
      .type = Type::real,
      .scope = Scope::gpu,
      .unit = &units::share,
      .doc = "The part of a job's work that the CPU does. Default 0.1."},
-    {.name = "gpu_peak_flops_scale",
+    {.name = tags::gpu_peak_flops_scale,
      .type = Type::real,
      .scope = Scope::gpu,
      .doc = "The part of the card's peak speed that the app reaches. Default 1."},
-    {.name = "gpu_ram_used_mb",
+    {.name = tags::gpu_ram_used_mb,
      .type = Type::real,
      .scope = Scope::gpu,
      .unit = &units::mebibytes,

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "compiling/plan_class.hpp"
+#include "judging/candidates.hpp"
 #include "support/text.hpp"
+#include "table/nvidia_drivers.hpp"
 #include "table/remedies.hpp"
 
 namespace hostfit::engine::remedy {
@@ -15,14 +16,14 @@ struct CpuDriver {
   std::string_view label;
   std::string_view platform_vendor;
   std::string_view version;
-  bool x86_only;
+  int least_x86_64_level;  ///< 0 for a driver that is not for x86 alone.
 };
 
 constexpr auto cpu_drivers = std::to_array<CpuDriver>({
-    {Driver::pocl, "PoCL", "The pocl project", "OpenCL 3.0 PoCL", false},
-    {Driver::intel, "Intel's OpenCL runtime for CPUs", "Intel(R) Corporation", "OpenCL 3.0", true},
+    {Driver::pocl, "PoCL", "The pocl project", "OpenCL 3.0 PoCL", 0},
+    {Driver::intel, "Intel's OpenCL runtime for CPUs", "Intel(R) Corporation", "OpenCL 3.0", 2},
     {Driver::amd, "AMD's OpenCL runtime for CPUs (the APP SDK)", "Advanced Micro Devices, Inc.",
-     "OpenCL 1.2 AMD-APP (1800.8)", true},
+     "OpenCL 1.2 AMD-APP (1800.8)", 1},
 });
 
 OpenclDevice device_under(const CpuDriver& driver, const Host& host) {
@@ -46,61 +47,202 @@ bool would_pass(const CpuDriver& driver, const Subject& now) {
   });
 }
 
+/// macOS and Android come with their drivers, and take no others.
+bool takes_drivers(const Facts& facts) { return facts.os != Os::macos && facts.os != Os::android; }
+
+bool exists_for(const CpuDriver& driver, const Facts& facts) {
+  if (driver.least_x86_64_level == 0) {
+    return facts.os != Os::windows || traits_of_platform(facts.first_platform).bits != 32;
+  }
+  const Vendor maker = vendor_from_text(facts.host->cpu.vendor);
+  const Figure& level = facts.x86_64_level;
+  return (maker == Vendor::intel || maker == Vendor::amd) &&
+         (facts.os == Os::windows || facts.os == Os::gnu_linux || facts.os == Os::unknown) &&
+         (!level.known() || level.value >= driver.least_x86_64_level);
+}
+
+/// Clients before 7.0 know nothing of OpenCL, and those before 7.2 nothing of its CPU drivers.
+std::string client_for_opencl(const Version& least, Change& change) {
+  const std::optional<Version>& client = change.host.client.version;
+  return client && *client < least ? need_client(least, change) : "";
+}
+
 std::string install_cpu_driver(Change& change) {
   const Facts& facts = change.subject.facts;
-  if (facts.android_version.presence != Presence::barred) return {};
-  const Vendor maker = vendor_from_text(change.host.cpu.vendor);
-  const bool x86 = (maker == Vendor::intel || maker == Vendor::amd) && !facts.is_darwin;
+  if (!takes_drivers(facts)) return {};
   std::vector<OpenclDevice>& installed = change.host.opencl_cpu_prop;
   for (const CpuDriver& driver : cpu_drivers) {
     const auto same = [&](const OpenclDevice& each) { return driver_of(each) == driver.driver; };
-    if ((driver.x86_only && !x86) || std::ranges::any_of(installed, same)) continue;
+    if (!exists_for(driver, facts) || std::ranges::any_of(installed, same)) continue;
     if (!would_pass(driver, change.subject)) continue;
+    if (std::string step = client_for_opencl(Version::of(7, 2, 0), change); !step.empty())
+      return step;
     installed.insert(installed.begin(), device_under(driver, change.host));
     return fmt::format("install {}", driver.label);
   }
   return {};
 }
 
+/// The class's conditions on the device, and those of the alternative that is being tried.
+std::vector<const Setting*> conditions_beside(const Setting& setting, const Change& change) {
+  std::vector<const Setting*> all{&setting};
+  for (const Condition& each : change.subject.plan_class.on_device) all.push_back(each.setting);
+  if (change.alternative != nullptr) {
+    for (const Setting& member : change.alternative->members) all.push_back(&member);
+  }
+  std::erase_if(all, [&](auto* each) { return !is_about_nvidias_driver(*each, change.subject); });
+  return all;
+}
+
+void install_nvidia_driver(const Version& driver, Conditions conditions, Change& change) {
+  if (std::optional<CudaFacts>& cuda = change.gpu->cuda) {
+    cuda->driver_version = to_string(driver);
+    cuda->driver_number = nvidia::driver_number(driver);
+    cuda->cuda_version = nvidia::cuda_number(nvidia::cuda_of_driver(driver).value_or(Version{}));
+    // The driver may have been chosen for a CUDA that is newer than the table.
+    for (const Setting* each : conditions) {
+      if (each->tag->name != tags::min_cuda_version) continue;
+      cuda->cuda_version = std::max(*cuda->cuda_version,
+                                    static_cast<std::uint32_t>(std::clamp(each->number, 0.0, 1e9)));
+    }
+  }
+  const nvidia::Generation* const generation = generation_of(*change.subject.device);
+  for (OpenclDevice& opencl : change.gpu->opencl) {
+    if (driver_of(opencl) != Driver::nvidia) continue;
+    opencl.driver_version = to_string(driver);
+    if (generation == nullptr) continue;
+    const Version offered = nvidia::opencl_of_driver(driver, *generation).value_or(Version{});
+    opencl.platform_version = opencl.device_version =
+        fmt::format("OpenCL {} CUDA", to_string(offered));
+  }
+}
+
+std::string change_nvidia_driver(const Setting& setting, Change& change) {
+  const std::vector<const Setting*> conditions = conditions_beside(setting, change);
+  const std::optional<DriverChoice> choice =
+      choose_driver(conditions, change.subject, change.machine);
+  if (!choice) return {};
+  install_nvidia_driver(choice->driver, conditions, change);
+  if (!choice->is_installed) return "install " + choice->words;
+  // The driver would do, but the report does not show it.
+  const bool lacks_number = !change.subject.device->driver_number.known() &&
+                            traits_of(change.host.source).is_boinc_client;
+  return lacks_number && setting.tag->unit != &units::cuda_version
+             ? "update the BOINC client, so that it reports the driver's version"
+             : fmt::format("install NVIDIA's driver again, with all its parts: {}", choice->words);
+}
+
+/// The last version of its maker's own driver for a GPU that later ones leave out, else empty.
+std::optional<Version> last_driver_for(const Device& card) {
+  if (card.driver == Driver::amd) {
+    // TeraScale cards have no gfx target, and GCN cards before Polaris end with Adrenalin 21.5.
+    if (!card.gfx_target.known())
+      return card.cal_target.known() ? std::optional(Version::of(1800, 11)) : std::nullopt;
+    if (card.gfx_target.value < 80003) return Version::of(3240, 6);
+  }
+  if (card.driver != Driver::intel) return std::nullopt;
+  // Intel's first number follows the chip's generation, so an old chip stays within its own.
+  const std::string_view name = card.name.view;
+  const bool is_old =
+      contains(name, "HD Graphics") || contains(name, "Iris(R) P") || contains(name, "Iris(TM)");
+  if (!is_old || contains(name, "UHD Graphics 7") || !card.driver_version) return std::nullopt;
+  const bool is_before_skylake =
+      card.driver_version->parts[0] <= 20 && card.opencl_version.value < 201;
+  if (is_before_skylake) return Version::of(card.driver_version->parts[0], 9999);
+  return card.driver_version->length == 4 && card.driver_version->parts[2] >= 100 &&
+                 card.driver_version->parts[2] < 200
+             ? Version::of(31, 0, 101, 2999)
+             : Version::of(24, 35, 99999);
+}
+
+/// Of makers other than NVIDIA less is known, so only a step that is likely to exist is advised.
+bool is_in_reach(const Version& wanted, const std::optional<Version>& installed,
+                 const Subject& subject) {
+  if (!installed || !takes_drivers(subject.facts)) return false;
+  // Mesa's 24.0 and AMD's 3513.0 are no two versions of one driver.
+  const std::uint64_t now = std::max(installed->parts[0], 4U);
+  const std::uint64_t then = std::max(wanted.parts[0], 4U);
+  if (then > 4 * now || now > 4 * then) return false;
+  if (subject.device->gpu == nullptr) return true;
+  // An earlier driver may not know the card.
+  const std::optional<Version> last = last_driver_for(*subject.device);
+  return wanted > *installed && (!last || wanted <= *last);
+}
+
+std::string if_there_is_one(std::string_view step, const Change& change) {
+  return fmt::format("{}{}", step,
+                     change.gpu != nullptr ? ", if there is one for this GPU and system" : "");
+}
+
 std::string_view direction(const Setting& setting) {
   return setting.tag->check.bound == Bound::least ? "later" : "earlier";
 }
 
-std::uint32_t whole(double number) {
-  return static_cast<std::uint32_t>(std::clamp(number, 0.0, 4e9));
+/// The nearest version that the condition allows, and the words for it.
+std::pair<Version, std::string> wanted_by(const Setting& setting) {
+  if (setting.tag->type == Type::version) {
+    return {setting.version, fmt::format("driver {} or {}", setting.text, direction(setting))};
+  }
+  if (const Setting* to = setting.member(tags::to)) {
+    Version next = to->version;
+    ++next.parts[next.length - 1];
+    return {next, "a driver later than " + to->text};
+  }
+  const Setting& from = *setting.member(tags::from);
+  Version before = from.version;
+  while (before.length > 0 && before.parts[before.length - 1] == 0) --before.length;
+  if (before.length > 0) --before.parts[before.length - 1];
+  return {before, "a driver earlier than " + from.text};
 }
 
-void set_driver_version(const Version& version, Change& change) {
-  if (change.opencl != nullptr) change.opencl->driver_version = to_string(version);
-  if (change.gpu == nullptr) return;
-  if (change.gpu->cuda) {
-    change.gpu->cuda->driver_version = to_string(version);
-    change.gpu->cuda->driver_number = 100 * version.parts[0] + std::min(version.parts[1], 99U);
-  }
+std::string update_cal(const Setting& setting, Change& change) {
+  const Device& card = *change.subject.device;
+  if (!card.cal_number.known() || setting.tag->check.bound != Bound::least) return {};
+  // The Radeon HD 4000 series and earlier cards, whose targets end at 7, were dropped sooner.
+  const Version last = Version::of(1, 4, card.cal_target.value <= 7 ? 1734 : 1848);
+  const Version wanted = units::cal_number.unpack(setting.number);
+  if (wanted > last) return {};
+  change.gpu->cal->version = to_string(wanted);
+  return fmt::format(
+      "install a driver with CAL {} or later, but none after CAL {}, which is the last for this "
+      "card",
+      to_string(wanted), to_string(last));
 }
 
 }  // namespace
 
 std::string install_opencl(const Setting& setting, Change& change) {
   if (!change.subject.plan_class.target.is_gpu()) return install_cpu_driver(change);
-  if (setting.tag->type != Type::flag) return {};
+  if (setting.tag->type != Type::flag || !takes_drivers(change.machine)) return {};
+  if (std::string step = client_for_opencl(Version::of(7, 0, 0), change); !step.empty())
+    return step;
   Gpu& gpu = *change.gpu;
   gpu.have_opencl = true;
-  // What the driver would offer is not known, so the least is assumed: on NVIDIA's cards, by age.
-  const bool recent = change.subject.device->compute_capability.value >= 300;
-  if (gpu.opencl.empty()) {
-    gpu.opencl.push_back({.name = gpu.name,
-                          .global_memory = gpu.cuda ? gpu.cuda->memory : gpu.available_memory,
-                          .device_version = recent ? "OpenCL 1.2" : "OpenCL 1.0"});
+  // What another maker's driver would offer is not known, so the least is assumed.
+  OpenclDevice opencl{.name = gpu.name,
+                      .global_memory = gpu.cuda ? gpu.cuda->memory : gpu.available_memory,
+                      .device_version = "OpenCL 1.0"};
+  std::optional<std::string> limit;
+  if (gpu.vendor == Vendor::nvidia) {
+    limit = last_driver_words(change.subject, change.machine);
+    const nvidia::Generation* const generation = generation_of(*change.subject.device);
+    const std::optional<Version> driver = installed_driver(*change.subject.device);
+    opencl.platform_vendor = "NVIDIA Corporation";
+    if (generation != nullptr && driver) {
+      const auto offered = nvidia::opencl_of_driver(*driver, *generation);
+      opencl.device_version = "OpenCL " + to_string(offered.value_or(Version::of(1, 0)));
+    }
+  } else if (gpu.vendor == Vendor::intel ||
+             (gpu.vendor == Vendor::amd && !gpu.cal.value_or(CalFacts{}).target)) {
+    limit = "";
   }
-  const bool could_have_it = gpu.vendor == Vendor::nvidia || gpu.vendor == Vendor::intel ||
-                             (gpu.vendor == Vendor::amd && !gpu.cal.value_or(CalFacts{}).target);
-  return could_have_it ? "install the GPU maker's OpenCL driver" : "";
+  if (gpu.opencl.empty()) gpu.opencl.push_back(std::move(opencl));
+  return limit ? "install the GPU maker's OpenCL driver" + *limit : "";
 }
 
 std::string mend_driver(const Setting& /*setting*/, Change& change) {
   OpenclDevice& opencl = *change.opencl;
-  if (is_usable(opencl) && change.subject.facts.is_windows) {
+  if (is_usable(opencl) && change.subject.facts.os == Os::windows) {
     opencl.hidden = false;
     return "update the graphics driver, or remove the OpenCL driver that hides this one";
   }
@@ -110,8 +252,11 @@ std::string mend_driver(const Setting& /*setting*/, Change& change) {
   }
   opencl.available = true;
   opencl.verified = true;
-  return fmt::format("repair or update the {} OpenCL driver (`hostfit doctor` says what fails)",
-                     to_string(driver_of(opencl)));
+  const bool is_nvidias = change.gpu != nullptr && driver_of(opencl) == Driver::nvidia;
+  return fmt::format(
+      "repair or update the {} OpenCL driver (`hostfit doctor` says what fails){}",
+      to_string(driver_of(opencl)),
+      is_nvidias ? last_driver_words(change.subject, change.machine).value_or("") : "");
 }
 
 std::string prove(const Setting& setting, Change& change) {
@@ -122,81 +267,59 @@ std::string prove(const Setting& setting, Change& change) {
 }
 
 std::string install_cuda(const Setting& /*setting*/, Change& change) {
+  const std::optional<std::string> limit = last_driver_words(change.subject, change.machine);
+  if (!limit) return {};
   if (!change.gpu->cuda) change.gpu->cuda.emplace();
   change.gpu->cuda->usable = true;
-  return "install NVIDIA's driver with CUDA";
-}
-
-std::string change_cuda(const Setting& setting, Change& change) {
-  if (!change.gpu->cuda) return {};
-  // NVIDIA's drivers drop old cards: none offers CUDA 12 on Kepler, for one.
-  struct Ceiling {
-    double below_capability;
-    double cuda_version;
-  };
-  constexpr std::array ceilings{Ceiling{200, 6050}, Ceiling{300, 9010}, Ceiling{500, 11040}};
-  const Figure& capability = change.subject.device->compute_capability;
-  for (const Ceiling& ceiling : ceilings) {
-    const bool applies = capability.known() && capability.value < ceiling.below_capability;
-    if (applies && setting.number > ceiling.cuda_version) return {};
+  if (const std::optional<Version> driver = installed_driver(*change.subject.device)) {
+    install_nvidia_driver(*driver, {}, change);
   }
-  change.gpu->cuda->cuda_version = whole(setting.number);
-  return fmt::format("install a driver that offers CUDA {} or {}",
-                     to_string(setting.tag->unit->unpack(setting.number)), direction(setting));
-}
-
-std::string change_driver_number(const Setting& setting, Change& change) {
-  if (setting.number < 0) return {};
-  const Device& device = *change.subject.device;
-  if (device.vendor == Vendor::nvidia && change.gpu->cuda) {
-    const Version version = setting.tag->unit->unpack(setting.number);
-    if (!device.driver_number.known() && device.driver_version >= version) {
-      change.gpu->cuda->driver_number = whole(setting.number);
-      return "update the BOINC client, so that it reports the driver's version";
-    }
-    set_driver_version(version, change);
-    return fmt::format("install driver {:.2f} or {}", setting.number / 100, direction(setting));
-  }
-  if (!device.cal_number.known()) return {};
-  change.gpu->cal->version = to_string(Unit{.weights = {1e7, 1e4, 1}}.unpack(setting.number));
-  return fmt::format("install a driver with CAL {} or {}", change.gpu->cal->version,
-                     direction(setting));
+  return "install NVIDIA's driver with CUDA" + *limit;
 }
 
 std::string change_driver(const Setting& setting, Change& change) {
-  set_driver_version(setting.version, change);
-  return fmt::format("install driver {} or {}", setting.text, direction(setting));
-}
-
-std::string leave_driver_range(const Setting& setting, Change& change) {
-  if (const Setting* to = setting.member("to")) {
-    Version next = to->version;
-    ++next.parts[next.length - 1];
-    set_driver_version(next, change);
-    return fmt::format("install a driver later than {}", to->text);
-  }
-  const Setting& from = *setting.member("from");
-  Version before = from.version;
-  while (before.length > 0 && before.parts[before.length - 1] == 0) --before.length;
-  if (before.length == 0) return {};
-  --before.parts[before.length - 1];
-  set_driver_version(before, change);
-  return fmt::format("install a driver earlier than {}", from.text);
+  if (is_about_nvidias_driver(setting, change.subject))
+    return change_nvidia_driver(setting, change);
+  if (setting.tag->unit == &units::driver_number) return update_cal(setting, change);
+  const auto [wanted, words] = wanted_by(setting);
+  const bool reads_opencl = change.opencl != nullptr && driver_version_for(change.subject) ==
+                                                            change.subject.device->driver_version;
+  if (!reads_opencl || !is_in_reach(wanted, driver_version_for(change.subject), change.subject))
+    return {};
+  change.opencl->driver_version = to_string(wanted);
+  return if_there_is_one("install " + words, change);
 }
 
 std::string change_revision(const Setting& setting, Change& change) {
-  if (!change.subject.device->opencl_revision.known()) return {};
+  const Figure& now = change.subject.device->opencl_revision;
+  const Unit& unit = *setting.tag->unit;
+  if (!now.known() ||
+      !is_in_reach(unit.unpack(setting.number), unit.unpack(now.value), change.subject)) {
+    return {};
+  }
   const std::string revision = fmt::format("{:.2f}", setting.number / 100);
   change.opencl->device_version += fmt::format(" ({})", revision);
-  return fmt::format("install an OpenCL driver of revision {} or {}", revision, direction(setting));
+  return if_there_is_one(
+      fmt::format("install an OpenCL driver of revision {} or {}", revision, direction(setting)),
+      change);
 }
 
-std::string update_cpu_opencl(const Setting& setting, Change& change) {
-  // A GPU's OpenCL version is as much the hardware's as the driver's, so nothing is promised.
-  if (change.gpu != nullptr) return {};
+std::string free_gpu_memory(const Setting& setting, Change& change) {
+  // The desktop and the driver keep some of it.
+  const Figure& all = memory_of(*change.subject.device, change.subject.plan_class.target);
+  if (!all.known() || setting.number > 0.9 * all.value) return {};
+  change.gpu->available_memory = setting.number * mebibyte;
+  return "close other programs that use the GPU's memory, and then start the client again";
+}
+
+std::string update_opencl(const Setting& setting, Change& change) {
+  if (is_about_nvidias_driver(setting, change.subject))
+    return change_nvidia_driver(setting, change);
+  // Another GPU's OpenCL version is as much the hardware's as the driver's, so nothing is promised.
+  if (change.gpu != nullptr || !takes_drivers(change.machine)) return {};
   const auto* const latest =
       std::ranges::find(cpu_drivers, change.subject.device->driver, &CpuDriver::driver);
-  if (latest == cpu_drivers.end() ||
+  if (latest == cpu_drivers.end() || !exists_for(*latest, change.machine) ||
       parse_opencl_version(latest->version) < setting.tag->unit->unpack(setting.number)) {
     return install_cpu_driver(change);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/sources.hpp"
 #include "support/text.hpp"
 #include "table/remedies.hpp"
 
@@ -18,10 +19,29 @@ void overwrite_version(std::string& text, std::size_t at, const std::string& ver
   text.replace(at, text.find_first_not_of("0123456789.", at) - at, version);
 }
 
-std::string need_client(const Version& version, Change& change) {
-  if (change.host.source == Source::hostfit) return {};
-  change.host.client.version = version;
-  return fmt::format("update the BOINC client to {} or later", to_string(version));
+/// Clients report WSL's distros, and Docker, from this version on.
+constexpr Version client_with_containers = Version::of(8, 2, 0);
+
+std::string with_client_for_containers(std::string_view step, Change& change) {
+  const std::optional<Version>& client = change.host.client.version;
+  if (!client || *client >= Version::of(8, 1)) return std::string(step);
+  return fmt::format("{}, and {}", step, need_client(client_with_containers, change));
+}
+
+/// WSL 2 came with Windows 10 build 18362, for 64-bit systems only.
+bool can_have_wsl(const Facts& facts) {
+  return facts.os == Os::windows && traits_of_platform(facts.first_platform).bits != 32 &&
+         (!facts.os_number.known() || facts.os_number.value >= windows_10_number + 1836200);
+}
+
+std::string update_windows(const Setting& setting, Change& change) {
+  if (setting.number < least_windows_number) return {};
+  const auto parts = Unit{.weights = {1e8, 100, 1}}.unpack(setting.number).parts;
+  std::string& text = change.host.os_version;
+  overwrite_version(text, text.rfind('(') + 1,
+                    fmt::format("{}.00.{}.{}", parts[0], parts[1], parts[2]));
+  return fmt::format("update Windows to {} or later, if it supports this machine",
+                     setting.tag->unit->show(setting.number));
 }
 
 std::string unset_option(bool& option, std::string_view name) {
@@ -31,7 +51,14 @@ std::string unset_option(bool& option, std::string_view name) {
 
 }  // namespace
 
+std::string need_client(const Version& version, Change& change) {
+  if (traits_of(change.host.source).is_own_client) return {};
+  change.host.client.version = version;
+  return fmt::format("update the BOINC client to {} or later", to_string(version));
+}
+
 std::string allow_cpus(const Setting& setting, Change& change) {
+  if (setting.number > change.machine.max_ncpus) return {};
   if (change.context.project_preferences.erase("max_cpus") != 0) {
     return "lift the limit on CPUs in the project preferences";
   }
@@ -64,19 +91,18 @@ std::string update_libc(const Setting& setting, Change& change) {
 
 std::string update_kernel(const Setting& setting, Change& change) {
   const Facts& facts = change.subject.facts;
-  constexpr double least_windows = 1e8;
-  if (!facts.os_number.known() || facts.is_windows != (setting.number >= least_windows)) return {};
+  if (!facts.os_number.known()) return {};
+  if (facts.os == Os::windows) return update_windows(setting, change);
+  // The bound may be meant for another system, whose kernel has quite other numbers.
+  const std::uint32_t major = needed_version(setting).parts[0];
+  const bool is_mac = facts.os == Os::macos;
+  if (is_mac ? major >= 40 : facts.os != Os::gnu_linux || major >= 10) return {};
   std::string& text = change.host.os_version;
-  if (facts.is_windows) {
-    const Version version = Unit{.weights = {1e8, 100, 1}}.unpack(setting.number);
-    const auto& parts = version.parts;
-    overwrite_version(text, text.rfind('(') + 1,
-                      fmt::format("{}.00.{}.{}", parts[0], parts[1], parts[2]));
-    return fmt::format("update Windows to {} or later", setting.tag->unit->show(setting.number));
-  }
   const std::size_t bracket = text.find('[');
   overwrite_version(text, bracket == std::string::npos ? 0 : bracket + 1, needed(setting));
-  return fmt::format("update the system to kernel {} or later", needed(setting));
+  if (!is_mac) return fmt::format("update the system to kernel {} or later", needed(setting));
+  return fmt::format("update to {} (kernel {}) or later, if Apple offers it for this Mac",
+                     macos_with_kernel(major), needed(setting));
 }
 
 std::string set_preference(const Setting& setting, Change& change) {
@@ -93,21 +119,27 @@ std::string set_preference(const Setting& setting, Change& change) {
 
 std::string install_virtualbox(const Setting& setting, Change& change) {
   const Facts& facts = change.subject.facts;
-  if (facts.android_version.presence != Presence::barred) return {};
+  const PlatformTraits platform = traits_of_platform(facts.first_platform);
+  const bool is_x86 = platform.cpu == CpuFamily::x86 || platform.cpu == CpuFamily::unknown;
+  if (facts.os == Os::android || !is_x86) return {};
+  // 5.2 was the last for 32-bit systems.
+  const Version newest = platform.bits == 32 ? Version::of(5, 2, 44) : Version::of(7, 1, 0);
   if (facts.client_version.presence != Presence::unknown && facts.client_version.value < 70000) {
     return need_client(Version::of(7, 0, 0), change);
   }
   std::string& version = change.host.virtualbox_version;
   if (setting.tag->type == Type::flag) {
     const bool had_it = !version.empty();
-    version = "7.1.0";
-    return had_it ? "install VirtualBox again" : "install VirtualBox";
+    version = to_string(newest);
+    return fmt::format("install VirtualBox{}{}", platform.bits == 32 ? " 5.2" : "",
+                       had_it ? " again" : "");
   }
   const Bound bound = setting.tag->check.bound;
   if (bound == Bound::none) {
     version = to_string(setting.tag->unit->unpack(setting.number + 1));
     return fmt::format("use a VirtualBox other than {}", needed(setting));
   }
+  if (platform.bits == 32 && needed_version(setting) > newest) return {};
   version = needed(setting);
   return fmt::format("use VirtualBox {} or {}", version,
                      bound == Bound::least ? "later" : "earlier");
@@ -120,12 +152,13 @@ std::string enable_acceleration(const Setting& /*setting*/, Change& change) {
 }
 
 std::string install_wsl(const Setting& setting, Change& change) {
-  if (!change.subject.facts.is_windows) return {};
+  if (!can_have_wsl(change.subject.facts)) return {};
   Host& host = change.host;
   if (host.client.dont_use_wsl) return unset_option(host.client.dont_use_wsl, "dont_use_wsl");
   if (setting.tag->type != Type::flag) {
     host.wsl.push_back({.libc_version = needed(setting)});
-    return fmt::format("install a WSL distro with glibc {} or later", needed(setting));
+    return with_client_for_containers(
+        fmt::format("install a WSL distro with glibc {} or later", needed(setting)), change);
   }
   if (host.wsl.empty()) {
     host.wsl.emplace_back();
@@ -139,24 +172,34 @@ std::string install_docker(const Setting& /*setting*/, Change& change) {
   const Facts& facts = change.subject.facts;
   Host& host = change.host;
   BoincClient& client = host.client;
-  if (facts.android_version.presence != Presence::barred) return {};
+  if (facts.os == Os::android || (facts.os == Os::windows && !can_have_wsl(facts))) return {};
   if (client.dont_use_docker) return unset_option(client.dont_use_docker, "dont_use_docker");
-  if (facts.is_windows) {
+  if (facts.os == Os::windows) {
     if (client.dont_use_wsl) return unset_option(client.dont_use_wsl, "dont_use_wsl");
     host.wsl.push_back({.docker_version = "installed"});
-    return "install Docker or Podman in a WSL distro that BOINC may use";
+    return with_client_for_containers("install Docker or Podman in a WSL distro that BOINC may use",
+                                      change);
   }
   if (!host.docker_version.empty()) return need_client(Version::of(8, 2, 6), change);
   host.docker_version = "installed";
-  return "install Docker or Podman";
+  return with_client_for_containers("install Docker or Podman", change);
 }
 
 std::string install_boinc_distro(const Setting& setting, Change& change) {
+  if (!can_have_wsl(change.subject.facts)) return {};
   const auto version = static_cast<std::uint32_t>(std::clamp(setting.number, 0.0, 4e9));
   change.host.wsl.insert(
       change.host.wsl.begin(),
       {.name = "boinc-buda-runner", .version = version, .docker_version = "installed"});
-  return fmt::format("install and allow BOINC's WSL distro, version {} or later", version);
+  return with_client_for_containers(
+      fmt::format("install and allow BOINC's WSL distro, version {} or later", version), change);
+}
+
+std::string mend(const Setting& condition, Change& change) {
+  const Tag& tag = *condition.tag;
+  const bool is_no_version = tag.unit->is_version() && (condition.number < tag.unit->least ||
+                                                        condition.number > tag.unit->most);
+  return tag.remedy == nullptr || is_no_version ? "" : tag.remedy(condition, change);
 }
 
 std::string mend_member(const Setting& setting, Change& change) {
@@ -168,9 +211,10 @@ std::string mend_member(const Setting& setting, Change& change) {
   };
   for (const Setting& member : setting.members) {
     const bool hopeless =
-        member.tag->name == "all_of" && std::ranges::any_of(member.members, beyond_help);
-    if (!fails(member) || member.tag->remedy == nullptr || hopeless) continue;
-    if (std::string step = member.tag->remedy(member, change); !step.empty()) return step;
+        member.tag->name == tags::all_of && std::ranges::any_of(member.members, beyond_help);
+    if (!fails(member) || hopeless) continue;
+    change.alternative = setting.tag->name == tags::all_of ? &setting : nullptr;
+    if (std::string step = mend(member, change); !step.empty()) return step;
   }
   return {};
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "table/checks.hpp"
+#include "table/host_summary.hpp"
 #include "table/remedies.hpp"
 
 // Conditions on the CPU, the operating system, the account and the job.
@@ -52,7 +53,7 @@ constexpr Check preference_matches{
 };
 
 constexpr auto cpu = std::to_array<Tag>({
-    {.name = "cpu_feature",
+    {.name = tags::cpu_feature,
      .type = Type::feature,
      .repeats = true,
      .subject = "CPU feature {}",
@@ -60,7 +61,7 @@ constexpr auto cpu = std::to_array<Tag>({
      .hardware = "the CPU feature {value}",
      .doc =
          "The CPU has this feature. Any case and any client's spelling will do: `sse3` is `pni`."},
-    {.name = "min_ncpus",
+    {.name = tags::min_ncpus,
      .type = Type::real,
      .unit = &units::cpus,
      .subject = "the number of usable CPUs",
@@ -84,24 +85,31 @@ constexpr auto cpu = std::to_array<Tag>({
      .check = at_least<&Facts::x86_64_level>,
      .hardware = "an x86-64 level of {need}",
      .doc = "The least level, as in `-march=x86-64-v3`: 2 has SSE4.2, 3 AVX2, 4 AVX-512."},
-    {.name = "cpu_vendor_regex",
+    {.name = tags::cpu_vendor_regex,
      .type = Type::regex,
      .subject = "CPU vendor",
      .check = matches<&Facts::cpu_vendor>,
      .doc = "Found in the CPU's vendor, `p_vendor`."},
-    {.name = "cpu_model_regex",
+    {.name = tags::cpu_model_regex,
      .type = Type::regex,
      .subject = "CPU model",
      .check = matches<&Facts::cpu_model>,
      .doc = "Found in the CPU's model, `p_model`."},
 });
 
-constexpr auto system = std::to_array<Tag>({
-    {.name = "os_regex",
+constexpr auto system_rows = std::to_array<Tag>({
+    {.name = tags::os_name_regex,
+     .type = Type::regex,
+     .origin = Origin::hostfit,
+     .subject = "OS name",
+     .check = matches<&Facts::os_name>,
+     .doc = "Found in `os_name`, such as `Microsoft Windows 11`, `Linux Ubuntu`, `Darwin` or "
+            "`Android`."},
+    {.name = tags::os_regex,
      .type = Type::regex,
      .subject = "OS description",
      .check = matches<&Facts::os_version>,
-     .doc = "Found in `os_version`. The OS's name, `os_name`, is not searched."},
+     .doc = "Found in `os_version`. The OS's name is not searched: that is `os_name_regex`."},
     {.name = "min_os_version",
      .type = Type::real,
      .unit = &units::os_version,
@@ -116,26 +124,26 @@ constexpr auto system = std::to_array<Tag>({
      .check = at_most<&Facts::os_number>,
      .doc = "The greatest. A host whose version cannot be read is refused. 5.4.230 is above 50499: "
             "write 50499.9 to admit every 5.4."},
-    {.name = "min_android_version",
+    {.name = tags::min_android_version,
      .type = Type::integer,
      .unit = &units::android_version,
      .subject = "Android version",
      .check = at_least<&Facts::android_version>,
      .doc = "The host runs Android, at this release or a later one."},
-    {.name = "max_android_version",
+    {.name = tags::max_android_version,
      .type = Type::integer,
      .unit = &units::android_version,
      .subject = "Android version",
      .check = at_most<&Facts::android_version>,
      .doc = "The host runs Android, at this release or an earlier one."},
-    {.name = "min_libc_version",
+    {.name = tags::min_libc_version,
      .type = Type::integer,
      .unit = &units::libc_version,
      .subject = "libc version",
      .check = at_least<&Facts::libc>,
      .remedy = remedy::update_libc,
      .doc = "The least version of glibc; with `wsl`, that of an allowed distro."},
-    {.name = "min_core_client_version",
+    {.name = tags::min_core_client_version,
      .type = Type::integer,
      .unit = &units::program_version,
      .subject = "BOINC client version",
@@ -148,6 +156,14 @@ constexpr auto system = std::to_array<Tag>({
      .subject = "BOINC client version",
      .check = at_most<&Facts::client_version>,
      .doc = "The greatest."},
+    {.name = "host_summary_regex",
+     .type = Type::regex,
+     .origin = Origin::old_boinc,
+     .subject = "the host's summary",
+     .check = {Level::host, judge_summary, need_match, have_summary},
+     .doc = "Found in BOINC's one-line summary of the client, its GPUs and VirtualBox, which "
+            "`explain` shows. BOINC's servers obey it up to release 1.4. Later ones ignore it, and "
+            "so does `--boinc-exact`."},
 });
 
 constexpr auto account = std::to_array<Tag>({
@@ -176,27 +192,28 @@ constexpr auto account = std::to_array<Tag>({
      .subject = "the job's batch",
      .check = at_most<from_context<&Context::batch>>,
      .doc = "The greatest."},
-    {.name = "infeasible_random",
+    {.name = tags::infeasible_random,
      .type = Type::real,
      .unit = &units::share,
      .subject = "the random draw",
      .check = at_least<random_draw>,
-     .doc = "The share of requests to refuse at random. `check`, `explain` and `select` always "
-            "draw just under 1, so that their answers repeat."},
-    {.name = "project_prefs_tag",
+     .doc =
+         "The share of requests to refuse at random. `serve` draws afresh for each request. "
+         "`check`, `explain` and `select` always draw just under 1, so that their answers repeat."},
+    {.name = tags::project_prefs_tag,
      .type = Type::text,
      .doc = "Names an element of the account's project preferences (`--project-prefs`)."},
-    {.name = "project_prefs_regex",
+    {.name = tags::project_prefs_regex,
      .type = Type::regex,
-     .needs = "project_prefs_tag",
+     .needs = tags::project_prefs_tag,
      .doc = "Found in that element's text."},
-    {.name = "project_prefs_default_true",
-     .needs = "project_prefs_regex",
+    {.name = tags::project_prefs_default_true,
+     .needs = tags::project_prefs_regex,
      .doc = "An account whose preferences lack the element passes."},
-    {.name = "project_preference",
+    {.name = tags::project_preference,
      .type = Type::text,
      .origin = Origin::implied,
-     .shown_as = "project_prefs_regex",
+     .shown_as = tags::project_prefs_regex,
      .subject = "the project preference {}",
      .check = preference_matches,
      .remedy = remedy::set_preference},
@@ -205,7 +222,7 @@ constexpr auto account = std::to_array<Tag>({
 }  // namespace
 
 std::span<const Tag> cpu_tags() { return cpu; }
-std::span<const Tag> system_tags() { return system; }
+std::span<const Tag> system_tags() { return system_rows; }
 std::span<const Tag> account_tags() { return account; }
 
 }  // namespace hostfit::engine

@@ -16,6 +16,8 @@ Every tag that a `<plan_class>` may hold. [The guide](plan-classes.md) shows the
 A host matches a class when no condition refuses it. Bounds include their value, and a bound of 0
 is no bound. A figure that the host does not report meets a maximum but no minimum. Tags marked
 *new* are hostfit's own: BOINC's scheduler ignores them, and so does `--boinc-exact`.
+Where BOINC's scheduler reads the same file, leave them out: `lint --boinc-exact` says what it would
+do with each.
 
 | type | how it is written |
 |---|---|
@@ -26,12 +28,13 @@ is no bound. A figure that the host does not report meets a maximum but no minim
 | regex | POSIX extended, case-sensitive, found anywhere in the text. |
 | version | Up to four numbers joined by dots, compared part by part. |
 | drivers | `any`, or a list with spaces or commas of: {}. |
+| targets | A list with spaces or commas of AMD's gfx targets, such as `gfx90a gfx1100`. |
 | tags | Other tags, inside this one. |
 )";
 
 std::string_view name_of_type(Type type) {
-  constexpr std::array names{"flag",  "integer", "real",    "text", "text",
-                             "regex", "version", "drivers", "tags", "tags"};
+  constexpr std::array names{"flag",    "integer", "real",    "text", "text", "regex",
+                             "version", "drivers", "targets", "tags", "tags"};
   return names.at(static_cast<std::size_t>(type));
 }
 
@@ -40,17 +43,18 @@ std::string applies_to(const Tag& tag) {
   constexpr std::array scopes{"any class", "CPU classes", "GPU classes", "GPU or OpenCL classes",
                               "NVIDIA",    "AMD",         "Apple"};
   const std::string_view scope = scopes.at(static_cast<std::size_t>(tag.scope));
-  if (tag.needs.empty()) return std::string(scope);
-  if (tag.origin == Origin::hostfit) return fmt::format("{}; implies `{}`", scope, tag.needs);
-  return fmt::format("{} with `{}`", scope, tag.needs);
+  if (tag.needs.text.empty()) return std::string(scope);
+  if (tag.origin == Origin::hostfit) return fmt::format("{}; implies `{}`", scope, tag.needs.text);
+  return fmt::format("{} with `{}`", scope, tag.needs.text);
 }
 
 std::string row_of(const Tag& tag) {
+  const bool is_new = tag.origin == Origin::hostfit || tag.origin == Origin::part;
   const bool shows_unit = !tag.unit->hint.empty() && tag.unit != &units::cpus;
-  return fmt::format(
-      "| `{}`{} | {}{}{} | {} | {} |\n", tag.name, tag.origin == Origin::boinc ? "" : " *new*",
-      name_of_type(tag.type), tag.repeats ? ", repeats" : "",
-      shows_unit ? fmt::format(" ({})", tag.unit->hint) : "", applies_to(tag), tag.doc);
+  return fmt::format("| `{}`{} | {}{}{} | {} | {} |\n", tag.name, is_new ? " *new*" : "",
+                     name_of_type(tag.type), tag.repeats ? ", repeats" : "",
+                     shows_unit ? fmt::format(" ({})", tag.unit->hint) : "", applies_to(tag),
+                     tag.doc);
 }
 
 }  // namespace

@@ -10,12 +10,15 @@ namespace hostfit::engine {
 struct Change {
   Host& host;
   Context& context;
-  const Subject& subject;  ///< The same as they were before the change.
-  Gpu* gpu = nullptr;      ///< The device that fails, within `host`.
+  const Subject& subject;                ///< The same as they were before the change.
+  const Facts& machine;                  ///< The real host, with the GPUs that the copy leaves out.
+  const Setting* alternative = nullptr;  ///< The `all_of` that is being mended, if any.
+  Gpu* gpu = nullptr;                    ///< The device that fails, within `host`.
   OpenclDevice* opencl = nullptr;
 };
 
-// Only software and settings. A row's `hardware` speaks when none of these is enough.
+// Only software and settings, and only what exists for this machine and costs it nothing that it
+// has. A row's `hardware` speaks when none of these is enough.
 namespace remedy {
 
 std::string allow_cpus(const Setting& setting, Change& change);
@@ -35,13 +38,15 @@ std::string install_opencl(const Setting& setting, Change& change);
 std::string mend_driver(const Setting& setting, Change& change);
 std::string prove(const Setting& setting, Change& change);
 std::string install_cuda(const Setting& setting, Change& change);
-std::string change_cuda(const Setting& setting, Change& change);
-std::string change_driver_number(const Setting& setting, Change& change);
 std::string change_driver(const Setting& setting, Change& change);
-std::string leave_driver_range(const Setting& setting, Change& change);
 std::string change_revision(const Setting& setting, Change& change);
-std::string update_cpu_opencl(const Setting& setting, Change& change);
+std::string update_opencl(const Setting& setting, Change& change);
+std::string free_gpu_memory(const Setting& setting, Change& change);
 
+/// Empty for hostfit's own client, which has no BOINC version.
+std::string need_client(const Version& version, Change& change);
+/// The condition's own remedy, unless it has none or its number is in the wrong unit.
+std::string mend(const Setting& condition, Change& change);
 std::string mend_member(const Setting& setting, Change& change);
 
 }  // namespace remedy

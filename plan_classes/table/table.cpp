@@ -50,12 +50,14 @@ const Tag* find_tag(std::string_view name) {
   return found == index().end() ? nullptr : found->second.tag;
 }
 
+const Tag& tag_named(TagName name) { return *index().at(name).tag; }
+
 std::size_t rank_of(const Tag& tag) { return index().at(tag.name).rank; }
 
-const Setting* Setting::member(std::string_view name) const {
+const Setting* Setting::member(TagName name) const {
   const auto found =
       std::ranges::find_if(members.rbegin(), members.rend(),
-                           [&](const Setting& each) { return each.tag->name == name; });
+                           [&](const Setting& each) { return each.tag->name == name.text; });
   return found == members.rend() ? nullptr : &*found;
 }
 

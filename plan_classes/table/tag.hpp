@@ -10,6 +10,8 @@
 
 #include "engine/internals.hpp"
 #include "facts/facts.hpp"
+#include "hardware/amd.hpp"
+#include "table/names.hpp"
 #include "table/regex.hpp"
 #include "table/units.hpp"
 
@@ -28,11 +30,12 @@ struct Setting {
   double number = 0;  ///< 1 or 0 for a flag.
   Version version;
   std::vector<Driver> drivers;
+  std::vector<GfxTarget> gfx_targets;
   Feature feature;
   std::shared_ptr<const Regex> regex;
   std::vector<Setting> members;
 
-  [[nodiscard]] const Setting* member(std::string_view name) const;
+  [[nodiscard]] const Setting* member(TagName name) const;
 };
 
 /// What a condition is asked about.
@@ -64,10 +67,23 @@ struct Check {
 /// it is not in the volunteer's power.
 using Remedy = std::string (*)(const Setting&, Change&);
 
-enum class Type { flag, integer, real, text, feature, regex, version, drivers, group, record };
+enum class Type {
+  flag,
+  integer,
+  real,
+  text,
+  feature,
+  regex,
+  version,
+  drivers,
+  gfx_targets,
+  group,
+  record
+};
 
 enum class Origin {
   boinc,
+  old_boinc,  ///< BOINC's servers obey it up to release 1.4, and later ones ignore it.
   hostfit,
   part,     ///< Stands only inside a record.
   stock,    ///< Says what BOINC's built-in classes do. No file may use it.
@@ -82,9 +98,9 @@ struct Tag {
   Type type = Type::flag;
   Origin origin = Origin::boinc;
   Scope scope = Scope::any;
-  std::string_view needs;     ///< A flag without which it has no effect.
-  std::string_view shown_as;  ///< The tag that reasons name, if not its own.
-  bool repeats = false;       ///< Whether repeats add up; otherwise the last one counts.
+  TagName needs;         ///< A flag without which it has no effect.
+  TagName shown_as;      ///< The tag that reasons name, if not its own.
+  bool repeats = false;  ///< Whether repeats add up; otherwise the last one counts.
   const Unit* unit = &units::number;
   std::string_view subject;  ///< What it is about. "{}" stands for the value.
   Check check;               ///< Left empty in a tag that is no condition.
@@ -95,7 +111,13 @@ struct Tag {
   std::string_view doc;
 
   [[nodiscard]] bool is_condition() const { return check.judge != nullptr; }
-  [[nodiscard]] std::string_view shown() const { return shown_as.empty() ? name : shown_as; }
+  /// Whether a file may put it directly inside a `<plan_class>`.
+  [[nodiscard]] bool stands_in_a_class() const {
+    return origin == Origin::boinc || origin == Origin::old_boinc || origin == Origin::hostfit;
+  }
+  [[nodiscard]] std::string_view shown() const {
+    return shown_as.text.empty() ? name : shown_as.text;
+  }
 };
 
 struct Section {
@@ -107,6 +129,7 @@ struct Section {
 std::span<const Section> sections();
 /// Null when there is no such tag, of any origin.
 const Tag* find_tag(std::string_view name);
+const Tag& tag_named(TagName name);
 /// The tag's place in the table.
 std::size_t rank_of(const Tag& tag);
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "facts/facts.hpp"
+#include "hardware/amd.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::engine {
@@ -18,6 +19,10 @@ std::string in_mebibytes(double number) {
 }
 
 std::string in_flops(double number) { return to_string(Flops{number}); }
+
+std::string as_gfx_target(double number) {
+  return to_string(GfxTarget{static_cast<std::uint32_t>(number)});
+}
 
 std::string as_level(double number) {
   return number == 0 ? "none (no x86-64 CPU)" : "v" + plain(number);
@@ -44,14 +49,14 @@ std::string as_os_version(double number) {
   constexpr Unit windows{.weights = {1e8, 1e6, 100}};
   // Windows builds from 10000 on carry into the minor number, which has been 0 since.
   constexpr Unit windows_10{.weights = {1e8, 1e8, 100}};
-  return fmt::format("{} ({})", to_string((number < 1e9 ? windows : windows_10).unpack(number)),
+  return fmt::format("{} ({})",
+                     to_string((number < windows_10_number ? windows : windows_10).unpack(number)),
                      plain(number));
 }
 
 std::string as_driver_number(double number) {
   if (number < 1e7) return as_hundredths(number);
-  constexpr Unit cal{.weights = {1e7, 1e4, 1}};
-  return fmt::format("CAL {} ({})", to_string(cal.unpack(number)), plain(number));
+  return fmt::format("CAL {} ({})", to_string(units::cal_number.unpack(number)), plain(number));
 }
 
 }  // namespace
@@ -73,31 +78,40 @@ Version Unit::unpack(double number) const {
   return version;
 }
 
+std::string macos_with_kernel(std::uint32_t darwin) {
+  if (darwin < 20)
+    return fmt::format("{} 10.{}", darwin < 16 ? "OS X" : "macOS", std::max(darwin, 4U) - 4);
+  // Apple went from macOS 15 to 26, and then let the kernel's number catch up.
+  return fmt::format("macOS {}", darwin < 25 ? darwin - 9 : std::max(darwin, 26U));
+}
+
 namespace units {
 
 constexpr Unit number{plain};
 constexpr Unit cpus{plain, "a count of CPUs", 0, 1e5};
 constexpr Unit share{plain, "a share from 0 to 1", 0, 1};
-constexpr Unit mebibytes{in_mebibytes, "MiB: 4096 for 4 GiB", 17, 4 << 20};
+constexpr Unit mebibytes{in_mebibytes, "MiB: 4096 for 4 GiB", 17, 1e6};
 constexpr Unit flops{in_flops, "FLOPS: 1e12 for 1 TFLOPS", 1e6, 1e15};
+constexpr Unit gfx_target{as_gfx_target};
 constexpr Unit x86_64_level{as_level, "1 to 4", 1, 4};
 constexpr Unit os_version{as_os_version,
                           "51000 for Linux 5.10, 1001904500 for Windows 10.0.19045",
                           1e4,
-                          1e10,
+                          1.01e9,
                           {1e4, 100, 1}};
 constexpr Unit android_version{
-    as_version<android_version>, "40100 for 4.1", 1e4, 999999, {1e4, 100, 1}};
-constexpr Unit libc_version{as_version<libc_version>, "231 for 2.31", 100, 999, {100, 1}};
+    as_version<android_version>, "40100 for 4.1", 1e4, 209999, {1e4, 100, 1}};
+constexpr Unit libc_version{as_version<libc_version>, "231 for 2.31", 200, 299, {100, 1}};
 constexpr Unit program_version{
-    as_version<program_version>, "70220 for 7.2.20", 1e4, 999999, {1e4, 100, 1}};
-constexpr Unit opencl_version{as_version<opencl_version>, "102 for 1.2", 100, 999, {100, 1}};
+    as_version<program_version>, "70220 for 7.2.20", 1e4, 199999, {1e4, 100, 1}};
+constexpr Unit opencl_version{as_version<opencl_version>, "102 for 1.2", 100, 399, {100, 1}};
 constexpr Unit opencl_revision{as_hundredths, "180011 for 1800.11", 1, 1e8, {100, 1}};
 constexpr Unit compute_capability{
-    as_version<compute_capability>, "806 for 8.6", 100, 9999, {100, 1}};
-constexpr Unit cuda_version{as_version<cuda_version>, "12020 for 12.2", 1000, 99999, {1000, 10}};
+    as_version<compute_capability>, "806 for 8.6", 100, 1999, {100, 1}};
+constexpr Unit cuda_version{as_version<cuda_version>, "12020 for 12.2", 1000, 19999, {1000, 10}};
 constexpr Unit driver_number{
     as_driver_number, "52560 for NVIDIA's 525.60, 10041848 for CAL 1.4.1848", 1e4, 1e8, {100, 1}};
+constexpr Unit cal_number{as_driver_number, "10041848 for CAL 1.4.1848", 1e7, 2e7, {1e7, 1e4, 1}};
 
 }  // namespace units
 }  // namespace hostfit::engine

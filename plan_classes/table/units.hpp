@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <limits>
 #include <string>
 #include <string_view>
@@ -24,6 +25,14 @@ struct Unit {
   [[nodiscard]] Version unpack(double number) const;
 };
 
+/// BOINC's OS numbers for the first releases of Windows NT, 7 and 10.
+inline constexpr double least_windows_number = 4e8;
+inline constexpr double windows_7_number = 601e6;
+inline constexpr double windows_10_number = 1e9;
+
+/// The release of macOS that has this Darwin kernel, such as "macOS 12" for 21.
+std::string macos_with_kernel(std::uint32_t darwin);
+
 namespace units {
 
 extern const Unit number;
@@ -31,6 +40,7 @@ extern const Unit cpus;
 extern const Unit share;
 extern const Unit mebibytes;
 extern const Unit flops;
+extern const Unit gfx_target;
 extern const Unit x86_64_level;
 extern const Unit os_version;
 extern const Unit android_version;
@@ -41,6 +51,7 @@ extern const Unit opencl_revision;
 extern const Unit compute_capability;
 extern const Unit cuda_version;
 extern const Unit driver_number;
+extern const Unit cal_number;  ///< What `driver_number` means on AMD's cards.
 
 }  // namespace units
 }  // namespace hostfit::engine

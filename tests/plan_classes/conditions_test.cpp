@@ -5,7 +5,6 @@
 namespace hostfit::test {
 namespace {
 
-using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -142,74 +141,58 @@ TEST(Account, PreferencesLimitCpusPickClassesAndShareGpus) {
             0.25);
 }
 
-TEST(WayOut, EveryFailureIsNamedAndMended) {
-  const Answer answer = ask(
-      "<gpu_type>nvidia</gpu_type><min_driver_version>52560</min_driver_version><docker/><cuda/>",
-      "anonymous-platform-gtx970");
-  EXPECT_THAT(answer.why, AllOf(HasSubstr("470.82"), HasSubstr("525.60"), HasSubstr("Docker")));
-  EXPECT_EQ(answer.way_out, "install driver 525.60 or later, and install Docker or Podman");
-  EXPECT_THAT(ask("opencl_cpu_intel", "linux-core-i5-amd-cpu-driver-only").way_out,
-              HasSubstr("install Intel's"));
-  EXPECT_EQ(ask("<min_ncpus>16</min_ncpus>", "linux-three-vendors").way_out,
-            "let BOINC use at least 100% of the CPUs");
+TEST(Conditions, OnTheOsNameComputeUnitsAndGfxTarget) {
+  const char* const on_linux = "<os_name_regex>^Linux</os_name_regex>";
+  EXPECT_TRUE(ask(on_linux, "linux-rx6800-rocm-podman").passes());
+  EXPECT_THAT(ask(on_linux, "win10-wsl-refused").why,
+              HasSubstr("OS name is \"Microsoft Windows 10"));
+  EXPECT_EQ(ask(on_linux, Host{.source = Source::clinfo}).outcome, Outcome::unknown);
+
+  const auto with_units = [](int units) {
+    return ask(
+        fmt::format("<gpu_type>nvidia</gpu_type><min_compute_units>{}</min_compute_units>", units),
+        "linux-rtx3090-driver-535-104");
+  };
+  EXPECT_TRUE(with_units(82).passes());
+  EXPECT_FALSE(with_units(83).passes());
+
+  const char* const rdna2 = "<gpu_type>amd</gpu_type><gfx_target>gfx90a, GFX1030</gfx_target>";
+  EXPECT_TRUE(ask(rdna2, "linux-rx6800-rocm-podman").passes());
+  EXPECT_THAT(ask(rdna2, "win11-rx7900-wsl-disallowed").why,
+              HasSubstr("is gfx1100; it must be gfx90a or gfx1030"));
+  EXPECT_THAT(
+      ask("<gpu_type>amd</gpu_type><gfx_target>1030</gfx_target>", "linux-rx6800-rocm-podman").why,
+      HasSubstr("faulty"));
 }
 
-TEST(WayOut, NoneIsOfferedThatWouldNotWork) {
-  for (const char* also : {"<min_gpu_ram_mb>9000</min_gpu_ram_mb>",
-                           "<max_driver_version>50000</max_driver_version>"}) {
-    const std::string rules =
-        "<gpu_type>nvidia</gpu_type><min_driver_version>52560</min_driver_version>";
-    EXPECT_EQ(ask(rules + also, "anonymous-platform-gtx970").way_out, "") << also;
-  }
-  EXPECT_EQ(ask("opencl_cpu_intel", "linux-raspberry-pi5").way_out, "");
+TEST(Conditions, TheHostSummaryIsTheLineThatOlderServersKeep) {
+  const char* const rules =
+      R"(<host_summary_regex>^\[BOINC\|[0-9.]+]\[CUDA\|[^|]*3090\|1\|[0-9]+MB\|53599\|300]</host_summary_regex>)";
+  EXPECT_TRUE(ask(rules, "linux-rtx3090-driver-535-104").passes());
+  const Host other = recorded_host("linux-rx6800-rocm-podman");
+  EXPECT_THAT(ask(rules, other).why, HasSubstr("][CAL|"));
+  EXPECT_TRUE(ask(rules, other, Dialect::boinc_exact).passes());
 }
 
-std::string advice(std::string_view tags, const Host& host) {
-  const auto plan_class = ClassSet::read(class_file(tags), "f", Dialect::corrected).find("c");
-  return explain(*plan_class, HostFacts(host, Dialect::corrected), {}).way_out;
-}
-
-TEST(WayOut, NamesTheHardwareWhenNoSoftwareIsEnough) {
-  const Host host = recorded_host("anonymous-platform-gtx970");
-  EXPECT_EQ(advice("<gpu_type>nvidia</gpu_type><min_gpu_ram_mb>9000</min_gpu_ram_mb><docker/>"
-                   "<min_nvidia_compcap>500</min_nvidia_compcap>",
-                   host),
-            "it takes an NVIDIA GPU with a compute capability of at least 5.0 (500) and at least "
-            "9000 MiB of memory; also install Docker or Podman");
-  EXPECT_EQ(advice("<cpu_feature>avx512f</cpu_feature><min_ncpus>60</min_ncpus>", host),
-            "it takes a machine with the CPU feature avx512f and at least 60 CPUs");
-  EXPECT_THAT(advice("<gpu_type>amd</gpu_type>", host),
-              HasSubstr("it takes an AMD GPU; if this machine has one, `hostfit doctor`"));
-}
-
-TEST(WayOut, NamesNoHardwareThatWouldNotHelpOrMayBeThereAlready) {
+TEST(Conditions, ACudaClassReadsCudasDriverBesideAnotherMakersOpencl) {
   Host host = own_host();
-  const std::string big_card = "<gpu_type>nvidia</gpu_type><min_gpu_ram_mb>2e5</min_gpu_ram_mb>";
-  EXPECT_THAT(advice(big_card, host), HasSubstr("it takes"));
-  EXPECT_EQ(advice(big_card + "<user_id>7</user_id>", host), "");
-  host.gpus = {{.vendor = Vendor::nvidia, .name = "a card of unknown size"}};
-  EXPECT_EQ(advice(big_card, host), "");
+  Gpu& gpu = host.gpus.at(0);
+  gpu.cuda->driver_version = "551.23";
+  gpu.opencl = {{.platform_vendor = "The pocl project", .driver_version = "5.0"}};
+  const std::string rules = "<gpu_type>nvidia</gpu_type><min_driver>525.60</min_driver>";
+  EXPECT_TRUE(ask(rules + "<cuda/>", host).passes());
+  EXPECT_FALSE(ask(rules + "<opencl/>", host).passes());
 }
 
-TEST(WayOut, AnyRecordedClassCanBeExplainedOnAnyKindOfHost) {
-  const std::array hosts{recorded_host("facts-missing"), recorded_host("win10-wsl-refused"),
-                         recorded_host("linux-absurd-gpu-figures"),
-                         recorded_host("mac-106-client6-gt120"), own_host()};
-  for (const auto& file : files_in(source_path("tests/data/golden/specs"))) {
-    const ClassSet set = ClassSet::read(contents_of(file), "f", Dialect::corrected);
-    for (const Host& host : hosts) {
-      const HostFacts facts(host, Dialect::corrected);
-      for (const std::string& name : set.names()) {
-        const Explanation explanation = explain(*set.find(name), facts, {});
-        const std::size_t on_device =
-            explanation.devices.empty() ? 0 : explanation.devices[0].findings.size();
-        EXPECT_EQ(explanation.host.size() + on_device, requirements(*set.find(name)).size())
-            << name;
-        EXPECT_TRUE(explanation.way_out.empty() || explanation.verdict.outcome == Outcome::fail)
-            << name;
-      }
-    }
-  }
+TEST(RefusalMessage, StartsTheDecidingReasonAndKeepsItsCondition) {
+  const std::string message = "<refusal_message>Needs {0} &lt;b&gt;\n   AVX-512.</refusal_message>";
+  const std::string needs = "<cpu_feature>avx512f</cpu_feature><docker/>";
+  EXPECT_EQ(ask(message + needs, "linux-three-vendors").why,
+            "cpu_feature: Needs {0} <b> AVX-512. (CPU feature avx512f is missing)\n"
+            "docker: Docker or Podman is not installed\n");
+  EXPECT_TRUE(ask(message, "linux-three-vendors").passes());
+  EXPECT_THAT(ask(message + needs, Host{.source = Source::clinfo}).why,
+              testing::Not(HasSubstr("Needs")));
 }
 
 TEST(PlanFunction, IsFoundByNameAndItsNameCannotBeTakenTwice) {

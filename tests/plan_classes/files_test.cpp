@@ -6,7 +6,7 @@
 #include "support/files.hpp"
 #include "table/tag.hpp"
 
-// Reading and linting class files.
+// Reading class files.
 namespace hostfit::test {
 namespace {
 
@@ -25,61 +25,6 @@ std::string named(std::string_view name, std::string_view tags) {
 
 std::string file_of(const std::string& classes) {
   return "<plan_classes>\n" + classes + "</plan_classes>";
-}
-
-TEST(Lint, NamesEachKindOfMistakeWithItsLineAndFix) {
-  const std::string gpu = "<gpu_type>nvidia</gpu_type>";
-  for (const auto& [tags, expected] : std::vector<std::pair<std::string, std::string>>{
-           {"<min_cpus>2</min_cpus>", "error unknown-tag did you mean <min_ncpus>?"},
-           {"<os_regex>(a</os_regex>", "error bad-regex"},
-           {"<opencl/><min_opencl_version>1.2</min_opencl_version>", "error bad-value write 102"},
-           {"<opencl/><min_opencl_version>12</min_opencl_version>",
-            "warning wrong-unit did you mean 102?"},
-           {"<opencl/><min_opencl_version>120</min_opencl_version>",
-            "warning wrong-unit write 102"},
-           {"<opencl/><min_opencl_version>0102</min_opencl_version>", "error octal write 102"},
-           {gpu + "<min_gpu_ram_mb>4294967296</min_gpu_ram_mb>",
-            "error wrong-unit did you mean 4096?"},
-           {"<nthreads_cmdline/>", "warning threads"},
-           {"<min_batch>3</min_batch><max_batch>2</max_batch>", "error min-above-max"},
-           {gpu + "<min_cuda_version>9000</min_cuda_version>", "warning no-effect"},
-           {"<gpu_type>cuda</gpu_type>", "error no-host did you mean nvidia?"},
-           {"<gpu_type>amd</gpu_type><opencl/><without_opencl/>", "error no-host"},
-           {"<gpu_type>amd</gpu_type><min_driver_version>10040000</min_driver_version>",
-            "warning driver-number"},
-           {gpu, "warning misleading-name"},
-           {"<docker>", "error unclosed-tag write <docker/>"},
-           {"<docker/", "error stray-tag mend its brackets"},
-           {"<any_of>docker/><wsl/></any_of>", "error stray-tag mend its brackets"},
-           {"<!-- <docker/>", "error unclosed-tag end it with -->"},
-           {"<any_of><all_of><min_batch>3</min_batch><max_batch>2</max_batch></all_of></any_of>",
-            "error min-above-max"},
-           {"<docker/><none_of><docker/></none_of>", "error no-host"},
-           {"<infeasible_random>1</infeasible_random>", "error no-host"},
-           {gpu + "<gpu_peak_flops_scale>0</gpu_peak_flops_scale>", "error no-host"},
-           {"<gpu_type>fpga</gpu_type><min_driver_version>10000</min_driver_version>",
-            "error no-host"},
-           {"<os_regex>Windows</os_regex>", "warning no-host"},
-           {"<cpu_feature>sse4</cpu_feature>", "warning feature-spelling write sse4_1"},
-           {"<any_of><max_threads>2</max_threads></any_of>", "error misplaced-tag"},
-           {"<min_driver>1.2</min_driver>", "error no-effect"},
-           {"<extends>nothing</extends>", "error bad-extends"},
-           {"<cmdline>{cpus}</cmdline>", "warning placeholder"},
-           {"</plan_class><plan_class><name>c</name>", "error duplicate-name"},
-       }) {
-    std::string found;
-    for (const LintFinding& each : lint_classes("\n\n" + class_file(tags))) {
-      EXPECT_EQ(each.line, 3) << tags;
-      found += fmt::format("{} {} {}\n", to_string(each.severity), each.code, each.fix);
-    }
-    EXPECT_THAT(found, HasSubstr(expected)) << tags;
-  }
-}
-
-TEST(Lint, BlamesNeitherNotesNorTheAbsenceOfATagThatIsOnlyFaulty) {
-  EXPECT_THAT(lint_classes(class_file("<docker/> a note <!-- <wsl/> -->")), IsEmpty());
-  EXPECT_THAT(lint_classes(class_file("<nthreads_cmdline/><max_threads>x</max_threads>")),
-              testing::SizeIs(1));
 }
 
 TEST(ClassFile, EveryRealOneLoadsOrIsToldTheLineAndTheFix) {
@@ -117,6 +62,17 @@ TEST(ClassFile, LayoutAndOrderDoNotChangeTheFingerprintButValuesDo) {
                class_file("\r\n<docker />\r\n<min_ncpus>\r\n4.0 <!-- x --></min_ncpus>")),
             clean);
   EXPECT_NE(of(class_file("<min_ncpus>5</min_ncpus><docker/>")), clean);
+}
+
+TEST(ClassFile, ACommentInsideAValueIsPassedOverButCostsBoincTheValue) {
+  const Host host = recorded_host("linux-three-vendors");
+  const char* const split = "<min_ncpus>9<!-- <b>x</b> -->9</min_ncpus>";
+  EXPECT_THAT(ask(split, host).why, HasSubstr("at least 99"));
+  EXPECT_TRUE(ask(split, host, Dialect::boinc_exact).passes());
+  EXPECT_FALSE(
+      ask("<min_ncpus><!-- a -->99<!-- b --></min_ncpus>", host, Dialect::boinc_exact).passes());
+  EXPECT_TRUE(ask("<cpu_model_regex>i7-<!-- x -->10700 CPU</cpu_model_regex>", host).passes());
+  EXPECT_FALSE(ask("<cpu_model_regex>i7-<!-- x -->9</cpu_model_regex>", host).passes());
 }
 
 TEST(ClassFile, WhatWouldTakeForeverIsRefused) {
@@ -160,8 +116,9 @@ TEST(ClassFile, AnyJumbleOfTagsIsJudgedExplainedAndLintedWithoutHarm) {
           const Answer answer = ask(tags, host, dialect);
           RC_ASSERT(answer.passes() == answer.why.empty());
         }
-        RC_ASSERT(read(class_file(tags)).faults().empty() ||
-                  !lint_classes(class_file(tags)).empty());
+        const std::size_t findings = lint_classes(class_file(tags)).size();
+        RC_ASSERT(read(class_file(tags)).faults().empty() || findings > 0);
+        RC_ASSERT(lint_classes(class_file(tags), Dialect::boinc_exact).size() >= findings);
       },
       300);
 }

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "hostfit/plan_classes/context.hpp"
+
 namespace hostfit {
 
 enum class Severity {
@@ -22,8 +24,9 @@ struct LintFinding {
 };
 
 /// The mistakes in the text of a plan class file, by line. A text that is no such file is a
-/// finding too: nothing is thrown.
-std::vector<LintFinding> lint_classes(std::string_view text);
+/// finding too: nothing is thrown. `Dialect::boinc_exact` adds all that BOINC's own scheduler would
+/// ignore or misread.
+std::vector<LintFinding> lint_classes(std::string_view text, Dialect dialect = Dialect::corrected);
 
 std::string_view to_string(Severity severity);
 

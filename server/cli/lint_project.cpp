@@ -1,0 +1,174 @@
+#include "cli/lint_project.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+#include "catalog/project.hpp"
+#include "catalog/project_files.hpp"
+#include "catalog/undefined_classes.hpp"
+#include "hostfit/plan_classes/inspection.hpp"
+#include "model/platforms.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "support/wording.hpp"
+
+namespace hostfit::server {
+namespace {
+
+namespace fs = std::filesystem;
+
+using LocatedFindings = std::vector<LocatedFinding>;
+
+/// A host gets a version only if it names the platform letter for letter.
+std::optional<LintFinding> doubt_platform(std::string_view name) {
+  const std::span<const std::string_view> known = well_known_platforms();
+  if (std::ranges::count(known, name) > 0) return std::nullopt;
+  LintFinding finding{
+      .code = "unknown-platform",
+      .message = fmt::format("no client is known to report the platform {}", in_quotes(name))};
+  const PlatformTraits traits = traits_of_platform(name);
+  const std::string_view nearest = nearest_word(name, {known.begin(), known.end()});
+  const auto start = std::ranges::find_if(known, [&](std::string_view each) {
+    return name.starts_with(each) && name.find_first_of("_-", each.size()) == each.size();
+  });
+  const auto alike = std::ranges::find(known, traits, traits_of_platform);
+  const bool is_vague = traits.os == Os::unknown || traits.cpu == CpuFamily::unknown;
+  if (start != known.end()) {
+    finding.fix = fmt::format("two underscores come before a plan class: {}__{}", *start,
+                              name.substr(start->size() + 1));
+  } else if (!nearest.empty() && !contains(name, "bsd") &&
+             (is_vague || traits == traits_of_platform(nearest))) {
+    finding.fix = fmt::format("did you mean {}?", nearest);
+  } else {
+    // A project may make up a platform, for volunteers to name in <alt_platform>.
+    finding.severity = Severity::warning;
+    finding.fix = !is_vague && alike != known.end()
+                      ? fmt::format("did you mean {}?", *alike)
+                      : "only a client that is set to this very name gets its versions";
+  }
+  return finding;
+}
+
+std::vector<fs::path> folders_within(const fs::path& folder, int depth) {
+  if (!fs::is_directory(folder)) return {};
+  if (depth == 0) return {folder};
+  std::vector<fs::path> found;
+  for (const fs::directory_entry& entry : visible_entries(folder)) {
+    for (fs::path& each : folders_within(entry.path(), depth - 1)) found.push_back(std::move(each));
+  }
+  return found;
+}
+
+void lint_platforms(const Project& project, LocatedFindings& all) {
+  const fs::path listing = project.folder / "project.xml";
+  std::string text;
+  for (const std::string& name : project.settings.known_platforms) {
+    std::optional<LintFinding> finding = doubt_platform(name);
+    if (!finding) continue;
+    if (text.empty()) text = read_file(listing, max_class_file_bytes);
+    const std::string_view before = std::string_view(text).substr(0, text.find(name));
+    if (before.size() < text.size())
+      finding->line = 1 + static_cast<int>(std::ranges::count(before, '\n'));
+    all.push_back({listing.string(), std::move(*finding)});
+  }
+  // The catalog passes over a folder whose platform project.xml lacks, so the tree itself is read.
+  for (const fs::path& folder : folders_within(project.folder / "apps", 3)) {
+    if (!Version::parse(folder.parent_path().filename().string())) continue;
+    const std::string name = folder.filename();
+    if (std::optional<LintFinding> finding = doubt_platform(name.substr(0, name.find("__")))) {
+      all.push_back({folder.string(), std::move(*finding)});
+    }
+  }
+}
+
+void lint_unknown_classes(const Project& project, LocatedFindings& all) {
+  for (const AppVersion* version : versions_without_class(project)) {
+    all.push_back(
+        {version->folder.string(),
+         {0, Severity::error, "unknown-class", version->plan_class, class_fault(*version->rules),
+          "no host gets this version until the class exists"}});
+  }
+}
+
+/// What BOINC's scheduler would do with a class that is not in the file. Empty if as hostfit does.
+std::string boincs_way_with_stock(const std::string& name, bool has_file) {
+  if (has_file)
+    return "has no stock classes once there is a plan_class_spec.xml, so it would refuse every "
+           "host";
+  const auto in_boinc = ClassSet::stock(Dialect::boinc_exact).find(name);
+  if (!class_fault(*in_boinc).empty())
+    return "has no stock class of this name, so it would refuse every host";
+  const std::vector<Requirement> asked = requirements(*in_boinc);
+  if (asked.empty() && contains(name, "wsl"))
+    return "projects no speed for this stock class, so it would never choose the version";
+  if (std::ranges::count(asked, "opencl_driver", &Requirement::tag) == 0) return {};
+  return "asks for a driver's name that no driver has, so it would refuse every host";
+}
+
+void lint_stock_classes_for_boinc(const Project& project, bool has_file, LocatedFindings& all) {
+  const std::vector<std::string> names =
+      has_file ? project.classes.names() : std::vector<std::string>();
+  const std::set<std::string> defined(names.begin(), names.end());
+  for (const App& app : project.apps) {
+    for (const AppVersion& version : app.versions) {
+      if (version.deprecated || !version.rules || defined.contains(version.plan_class) ||
+          !class_fault(*version.rules).empty()) {
+        continue;
+      }
+      const std::string way = boincs_way_with_stock(version.plan_class, has_file);
+      if (way.empty()) continue;
+      all.push_back(
+          {version.folder.string(),
+           {0, Severity::error, "boinc-misreads", version.plan_class, "BOINC's scheduler " + way,
+            fmt::format("define {} in plan_class_spec.xml, with BOINC's tags",
+                        in_quotes(version.plan_class))}});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<LocatedFinding> lint_class_file(const fs::path& file, Dialect dialect) {
+  LocatedFindings all;
+  for (LintFinding& finding : lint_classes(read_file(file, max_class_file_bytes), dialect)) {
+    all.push_back({file.string(), std::move(finding)});
+  }
+  return all;
+}
+
+std::vector<LocatedFinding> lint_project(const fs::path& folder, Dialect dialect) {
+  if (fs::exists(folder / "cgi-bin")) dialect = Dialect::boinc_exact;
+  const fs::path spec = folder / "plan_class_spec.xml";
+  const bool has_file = fs::exists(spec);
+  LocatedFindings all = has_file ? lint_class_file(spec, dialect) : LocatedFindings();
+  // The project cannot be loaded without its classes.
+  if (!all.empty() && all.front().finding.code == "bad-file") return all;
+
+  const Project project = load_project(folder, Dialect::corrected);
+  lint_unknown_classes(project, all);
+  if (dialect == Dialect::boinc_exact) lint_stock_classes_for_boinc(project, has_file, all);
+  lint_platforms(project, all);
+  const auto add = [&](const std::vector<Diagnostic>& diagnostics, Severity severity) {
+    for (const Diagnostic& each : diagnostics) {
+      if (fs::path(each.file) == spec) continue;
+      all.push_back({each.file, {each.line, severity, "project", {}, each.message}});
+    }
+  };
+  add(project.faults, Severity::error);
+  add(project.warnings, Severity::warning);
+  if (project.lacks_programs) {
+    all.push_back({(folder / "apps").string(),
+                   {0,
+                    Severity::warning,
+                    "no-programs",
+                    {},
+                    "no version has any of its files, so `serve` would send none",
+                    "put the programs into their folders before you serve the project"}});
+  }
+  return all;
+}
+
+}  // namespace hostfit::server
