@@ -20,6 +20,7 @@ struct Target {
   std::shared_ptr<const Regex> regex;
   bool opencl = false;  ///< Each driver of a GPU is a candidate, not just the GPU.
   bool cuda = false;
+  bool cal = false;
   MemoryView memory = MemoryView::by_vendor;
   std::vector<Driver> preferred_drivers;
   /// The resource that is reported. Empty when it is that of the device found.

@@ -124,6 +124,7 @@ Target target_of(const SettingList& settings, Dialect dialect) {
   } else if (target.opencl) {
     target.kind = Kind::opencl_cpu;
   }
+  target.cal = target.is_for(Vendor::amd) && settings.has(tags::cal);
   target.cuda = target.is_for(Vendor::nvidia) && settings.has(tags::cuda);
   if (target.kind != Kind::vendor) target.memory = MemoryView::by_type_name;
   if (target.opencl) target.memory = MemoryView::by_opencl;

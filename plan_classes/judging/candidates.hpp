@@ -56,6 +56,7 @@ inline Outcome has_candidate(const Target& target, const Facts& facts) {
 
 /// The version of the driver that the class's app would go through.
 inline const std::optional<Version>& driver_version_for(const Subject& subject) {
+  if (subject.plan_class.target.cal) return subject.device->cal_version;
   return subject.plan_class.target.reads_opencl_driver() ? subject.device->driver_version
                                                          : subject.device->native_driver_version;
 }

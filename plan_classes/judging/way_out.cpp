@@ -17,6 +17,10 @@ namespace {
 
 constexpr int max_steps = 12;
 
+void add_once(std::vector<std::string>& list, std::string text) {
+  if (std::ranges::count(list, text) == 0) list.push_back(std::move(text));
+}
+
 /// A host on its way to passing.
 class Attempt {
  public:
@@ -35,17 +39,27 @@ class Attempt {
       const Host before = host_;
       const Context context = context_;
       const HostFacts facts(before, dialect_, settings_);
-      if (evaluate(plan_class_, facts, context).outcome == Outcome::pass) return advice_;
+      if (evaluate(plan_class_, facts, context).outcome == Outcome::pass) return words();
       if (!take_step(subject_for(plan_class_, facts, context))) break;
     }
     return {};
   }
 
-  /// What the volunteer can do about one condition; empty when nothing.
-  std::string mend(const Setting& condition, const Subject& subject) {
-    if (condition.tag->remedy == nullptr) return {};
+  /// Mends one condition. False when that is not in the volunteer's power.
+  bool mend(const Setting& condition, const Subject& subject) {
     Change change = change_for(subject);
-    return remedy::mend(condition, change);
+    std::string step = remedy::mend(condition, change);
+    if (step.empty()) return false;
+    if (!change.only_updates_client) add_once(steps_, std::move(step));
+    return true;
+  }
+
+  [[nodiscard]] std::string words() const {
+    std::vector<std::string> all = steps_;
+    const std::optional<Version>& client = host_.client.version;
+    if (client != machine_.host->client.version)
+      all.push_back(remedy::client_update_words(*client));
+    return fmt::format("{}", fmt::join(all, ", and "));
   }
 
  private:
@@ -55,12 +69,7 @@ class Attempt {
       const bool can_judge = subject.device != nullptr || level_of(each) == Level::host;
       return can_judge && judge(each, subject) == Outcome::fail;
     });
-    if (failing == plan_class_.conditions.end()) return false;
-
-    const std::string step = mend(*failing, subject);
-    if (step.empty()) return false;
-    if (!contains(advice_, step)) advice_ += (advice_.empty() ? "" : ", and ") + step;
-    return true;
+    return failing != plan_class_.conditions.end() && mend(*failing, subject);
   }
 
   /// Finds the subject's device in the copy that is to be changed.
@@ -84,7 +93,7 @@ class Attempt {
   Context context_;
   Dialect dialect_;
   Settings settings_;
-  std::string advice_;
+  std::vector<std::string> steps_;
 };
 
 /// Whether the condition fails because the hardware falls short. What the host left unsaid is no
@@ -92,6 +101,7 @@ class Attempt {
 bool blames_hardware(const Setting& condition, const Subject& subject) {
   const Tag& tag = *condition.tag;
   if (driver_obstacle(condition, subject) == DriverObstacle::card) return true;
+  if (remedy::has_outlived_its_drivers(condition, subject)) return true;
   if (tag.hardware.empty() || tag.check.bound == Bound::most) return false;
   if (tag.check.has_figure != nullptr && !tag.check.has_figure(subject)) return false;
   if (condition.number > tag.unit->most) return false;
@@ -114,10 +124,6 @@ struct Obstacles {
   bool hopeless = false;
 };
 
-void add_once(std::vector<std::string>& list, std::string text) {
-  if (std::ranges::count(list, text) == 0) list.push_back(std::move(text));
-}
-
 std::string hardware_words(const Setting& condition) {
   return fmt::format(fmt::runtime(condition.tag->hardware),
                      fmt::arg("need", condition.tag->check.need(condition)),
@@ -138,7 +144,9 @@ bool wants_lesser_gpu(const Subject& subject) {
 Obstacles obstacles_of(const Subject& subject) {
   const PlanClass& plan_class = subject.plan_class;
   const auto step_for = [&](const Setting& condition) {
-    return Attempt(plan_class, subject.facts, subject.context).mend(condition, subject);
+    if (condition.tag->remedy == nullptr) return std::string();
+    Attempt attempt(plan_class, subject.facts, subject.context);
+    return attempt.mend(condition, subject) ? attempt.words() : std::string();
   };
   const auto fails = [&](const Setting& each) { return judge(each, subject) == Outcome::fail; };
   const auto rules_out_the_device = [&](const Condition& each) {
@@ -194,7 +202,8 @@ std::optional<std::string> wanted_generation(const PlanClass& plan_class) {
 
 /// All that the class asks of a card, since the next one may lack what this one has. Empty when no
 /// card would do.
-std::string wanted_gpu(const PlanClass& plan_class) {
+std::string wanted_gpu(const Subject& subject) {
+  const PlanClass& plan_class = subject.plan_class;
   std::vector<std::string> traits;
   if (plan_class.target.is_for(Vendor::nvidia)) {
     const std::optional<std::string> generation = wanted_generation(plan_class);
@@ -202,6 +211,8 @@ std::string wanted_gpu(const PlanClass& plan_class) {
     if (!generation->empty()) traits.push_back(*generation);
   }
   for (const Condition& each : plan_class.on_device) {
+    if (remedy::has_outlived_its_drivers(*each.setting, subject))
+      add_once(traits, "a newer chip than this one");
     if (!each.setting->tag->hardware.empty()) add_once(traits, hardware_words(*each.setting));
   }
   const std::string kind = subject_of(plan_class.conditions.front());
@@ -220,7 +231,7 @@ std::string hardware_way_out(const PlanClass& plan_class, const HostFacts& facts
   if (!found.machine.empty()) {
     parts.push_back(fmt::format("a machine with {}", fmt::join(found.machine, " and ")));
   }
-  if (found.other_gpu) parts.push_back(engine::wanted_gpu(plan_class));
+  if (found.other_gpu) parts.push_back(engine::wanted_gpu(subject));
   if (found.hopeless || parts.empty() || parts.back().empty()) return {};
 
   std::string advice = fmt::format("it takes {}", fmt::join(parts, ", and "));

@@ -18,11 +18,9 @@ bool holds_boincs_tags(const Setting& group) {
   });
 }
 
-std::string sent_as(std::string_view meant, std::string_view read) {
-  return fmt::format("send this {} build as {} app{}",
-                     meant.empty() ? "coprocessor" : title_of_resource(meant),
-                     read == cpu_resource ? "a CPU" : fmt::format("an {}", title_of_resource(read)),
-                     read == cpu_resource ? ", and reserve no device for it" : "");
+std::string sent_as_cpu_app(const Target& target) {
+  return fmt::format("send this {} build as a CPU app",
+                     target.resource.empty() ? "coprocessor" : title_of_resource(target.resource));
 }
 
 /// What the class inherits, as far as BOINC's tags can say it.
@@ -48,10 +46,10 @@ void review_extends(const Setting& extends, std::span<const Setting> own, const 
   review.error(
       extends.line, "boinc-ignores",
       fmt::format("BOINC's scheduler ignores <extends>, so it would {}",
-                  loses_device ? sent_as(review.target.resource, cpu_resource) +
-                                     ", even on hosts that have none"
-                               : fmt::format("apply neither the conditions nor the usage of {}",
-                                             in_quotes(extends.text))),
+                  loses_device
+                      ? sent_as_cpu_app(review.target) + ", even to hosts without such a device"
+                      : fmt::format("apply neither the conditions nor the usage of {}",
+                                    in_quotes(extends.text))),
       inherited.empty() ? std::string(keep_apart)
                         : "write the inherited tags into the class: " + inherited);
 }
@@ -114,7 +112,7 @@ void review_defects(Review& review, const Target& in_boinc) {
   const TagName device = review.acts(tags::gpu_type) ? tags::gpu_type : tags::gpu_type_regex;
   const bool by_type = in_boinc.kind != Target::Kind::vendor;
   if (in_boinc.resource == cpu_resource) {
-    misreads(Severity::error, device, sent_as(target.resource, cpu_resource),
+    misreads(Severity::error, device, sent_as_cpu_app(target) + ", and reserve no device for it",
              "BOINC reserves a device only for the <gpu_type> nvidia, amd, intel or apple_gpu");
   }
   if (by_type && review.acts(tags::min_metal_support)) {

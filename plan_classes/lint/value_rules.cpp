@@ -86,11 +86,11 @@ void review_values(Review& review) {
   review_repeats(review);
   for (const Setting* setting : review.settings.all()) {
     if (setting->line == 0) continue;  // It comes from a stock class.
-    review_value(*setting, review);
+    const std::string inert = why_inert(*setting, review.settings, review.target);
+    if (inert.empty() || review.is_parent) review_value(*setting, review);
     // Where one of hostfit's own tags has no effect, the class already has an error.
     if (setting->tag->origin != Origin::boinc || !says_something(*setting) || review.is_parent)
       continue;
-    const std::string inert = why_inert(*setting, review.settings, review.target);
     if (!inert.empty()) {
       review.warn(setting->line, "no-effect",
                   fmt::format("<{}> has no effect {}", setting->tag->name, inert),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "judging/candidates.hpp"
+#include "model/sources.hpp"
 #include "support/text.hpp"
 #include "table/nvidia_drivers.hpp"
 #include "table/remedies.hpp"
@@ -132,6 +133,22 @@ std::string change_nvidia_driver(const Setting& setting, Change& change) {
              : fmt::format("install NVIDIA's driver again, with all its parts: {}", choice->words);
 }
 
+/// Installs NVIDIA's driver for a part that the machine lacks. The words say which driver, if that
+/// matters, and are empty when there is none.
+std::optional<std::string> add_part_of_nvidias_driver(const Setting& setting, Change& change) {
+  const std::vector<const Setting*> conditions = conditions_beside(setting, change);
+  const Device& card = *change.subject.device;
+  if (conditions.empty()) {
+    if (const auto driver = installed_driver(card)) install_nvidia_driver(*driver, {}, change);
+    return last_driver_words(change.subject, change.machine);
+  }
+  const std::optional<DriverChoice> choice =
+      choose_driver(conditions, change.subject, change.machine);
+  if (!choice) return std::nullopt;
+  install_nvidia_driver(choice->driver, conditions, change);
+  return ": " + choice->words;
+}
+
 /// The last version of its maker's own driver for a GPU that later ones leave out, else empty.
 std::optional<Version> last_driver_for(const Device& card) {
   if (card.driver == Driver::amd) {
@@ -170,8 +187,8 @@ bool is_in_reach(const Version& wanted, const std::optional<Version>& installed,
 }
 
 std::string if_there_is_one(std::string_view step, const Change& change) {
-  return fmt::format("{}{}", step,
-                     change.gpu != nullptr ? ", if there is one for this GPU and system" : "");
+  return fmt::format("{}, if there is one for this {} and system", step,
+                     change.gpu != nullptr ? "GPU" : "CPU");
 }
 
 std::string_view direction(const Setting& setting) {
@@ -211,6 +228,20 @@ std::string update_cal(const Setting& setting, Change& change) {
 
 }  // namespace
 
+bool has_outlived_its_drivers(const Setting& condition, const Subject& subject) {
+  const Tag& tag = *condition.tag;
+  const Device* const card = subject.device;
+  if (card == nullptr || card->gpu == nullptr || tag.check.bound != Bound::least) return false;
+  const std::optional<Version> last = last_driver_for(*card);
+  if (!last) return false;
+  if (tag.unit == &units::opencl_version) {
+    const bool is_terascale = card->vendor == Vendor::amd && !card->gfx_target.known();
+    return is_terascale && condition.number > 102;
+  }
+  if (tag.unit == &units::opencl_revision) return tag.unit->unpack(condition.number) > *last;
+  return tag.type == Type::version && condition.version > *last;
+}
+
 std::string install_opencl(const Setting& setting, Change& change) {
   if (!change.subject.plan_class.target.is_gpu()) return install_cpu_driver(change);
   if (setting.tag->type != Type::flag || !takes_drivers(change.machine)) return {};
@@ -218,26 +249,22 @@ std::string install_opencl(const Setting& setting, Change& change) {
     return step;
   Gpu& gpu = *change.gpu;
   gpu.have_opencl = true;
-  // What another maker's driver would offer is not known, so the least is assumed.
-  OpenclDevice opencl{.name = gpu.name,
-                      .global_memory = gpu.cuda ? gpu.cuda->memory : gpu.available_memory,
-                      .device_version = "OpenCL 1.0"};
-  std::optional<std::string> limit;
-  if (gpu.vendor == Vendor::nvidia) {
-    limit = last_driver_words(change.subject, change.machine);
-    const nvidia::Generation* const generation = generation_of(*change.subject.device);
-    const std::optional<Version> driver = installed_driver(*change.subject.device);
-    opencl.platform_vendor = "NVIDIA Corporation";
-    if (generation != nullptr && driver) {
-      const auto offered = nvidia::opencl_of_driver(*driver, *generation);
-      opencl.device_version = "OpenCL " + to_string(offered.value_or(Version::of(1, 0)));
-    }
-  } else if (gpu.vendor == Vendor::intel ||
-             (gpu.vendor == Vendor::amd && !gpu.cal.value_or(CalFacts{}).target)) {
-    limit = "";
+  const bool is_nvidias = gpu.vendor == Vendor::nvidia;
+  if (gpu.opencl.empty()) {
+    // What another maker's driver would offer is not known, so the least is assumed.
+    gpu.opencl.push_back({.name = gpu.name,
+                          .global_memory = gpu.cuda ? gpu.cuda->memory : gpu.available_memory,
+                          .platform_vendor = is_nvidias ? "NVIDIA Corporation" : "",
+                          .device_version = "OpenCL 1.0"});
   }
-  if (gpu.opencl.empty()) gpu.opencl.push_back(std::move(opencl));
-  return limit ? "install the GPU maker's OpenCL driver" + *limit : "";
+  constexpr std::string_view step = "install the GPU maker's OpenCL driver";
+  if (is_nvidias) {
+    const std::optional<std::string> which = add_part_of_nvidias_driver(setting, change);
+    return which ? fmt::format("{}{}", step, *which) : "";
+  }
+  const bool could_have_it = gpu.vendor == Vendor::intel ||
+                             (gpu.vendor == Vendor::amd && !gpu.cal.value_or(CalFacts{}).target);
+  return std::string(could_have_it ? step : "");
 }
 
 std::string mend_driver(const Setting& /*setting*/, Change& change) {
@@ -266,15 +293,11 @@ std::string prove(const Setting& setting, Change& change) {
   return "let hostfit prove the device, by running it without --no-verify";
 }
 
-std::string install_cuda(const Setting& /*setting*/, Change& change) {
-  const std::optional<std::string> limit = last_driver_words(change.subject, change.machine);
-  if (!limit) return {};
+std::string install_cuda(const Setting& setting, Change& change) {
   if (!change.gpu->cuda) change.gpu->cuda.emplace();
   change.gpu->cuda->usable = true;
-  if (const std::optional<Version> driver = installed_driver(*change.subject.device)) {
-    install_nvidia_driver(*driver, {}, change);
-  }
-  return "install NVIDIA's driver with CUDA" + *limit;
+  const std::optional<std::string> which = add_part_of_nvidias_driver(setting, change);
+  return which ? "install NVIDIA's driver with CUDA" + *which : "";
 }
 
 std::string change_driver(const Setting& setting, Change& change) {

@@ -19,13 +19,11 @@ void overwrite_version(std::string& text, std::size_t at, const std::string& ver
   text.replace(at, text.find_first_not_of("0123456789.", at) - at, version);
 }
 
-/// Clients report WSL's distros, and Docker, from this version on.
-constexpr Version client_with_containers = Version::of(8, 2, 0);
-
-std::string with_client_for_containers(std::string_view step, Change& change) {
-  const std::optional<Version>& client = change.host.client.version;
-  if (!client || *client >= Version::of(8, 1)) return std::string(step);
-  return fmt::format("{}, and {}", step, need_client(client_with_containers, change));
+/// Clients report Docker, and the libc of WSL's distros, from 8.1 on. The first release is 8.2.
+std::string with_client_for_containers(std::string step, Change& change) {
+  std::optional<Version>& client = change.host.client.version;
+  if (client && *client < Version::of(8, 1)) client = Version::of(8, 2, 0);
+  return step;
 }
 
 /// WSL 2 came with Windows 10 build 18362, for 64-bit systems only.
@@ -51,10 +49,15 @@ std::string unset_option(bool& option, std::string_view name) {
 
 }  // namespace
 
+std::string client_update_words(const Version& version) {
+  return fmt::format("update the BOINC client to {} or later", to_string(version));
+}
+
 std::string need_client(const Version& version, Change& change) {
   if (traits_of(change.host.source).is_own_client) return {};
   change.host.client.version = version;
-  return fmt::format("update the BOINC client to {} or later", to_string(version));
+  change.only_updates_client = true;
+  return client_update_words(version);
 }
 
 std::string allow_cpus(const Setting& setting, Change& change) {
@@ -173,6 +176,8 @@ std::string install_docker(const Setting& /*setting*/, Change& change) {
   Host& host = change.host;
   BoincClient& client = host.client;
   if (facts.os == Os::android || (facts.os == Os::windows && !can_have_wsl(facts))) return {};
+  // Neither is made for a Mac before macOS 12, whose kernel is 21.
+  if (facts.os == Os::macos && facts.os_number.known() && facts.os_number.value < 210000) return {};
   if (client.dont_use_docker) return unset_option(client.dont_use_docker, "dont_use_docker");
   if (facts.os == Os::windows) {
     if (client.dont_use_wsl) return unset_option(client.dont_use_wsl, "dont_use_wsl");

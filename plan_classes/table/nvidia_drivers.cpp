@@ -6,6 +6,7 @@
 #include <array>
 #include <vector>
 
+#include "hardware/believed.hpp"
 #include "judging/candidates.hpp"
 #include "support/text.hpp"
 
@@ -38,8 +39,9 @@ std::uint32_t newest_line() { return nvidia::cuda_releases().back().first_line; 
 
 /// The end of a bound on a version that drivers offer more of as they go on.
 DriverEnd end_for_offer(const Setting& setting, std::string_view name, auto offered_by) {
-  const Version bound = setting.tag->unit->unpack(setting.number);
+  const Unit& unit = *setting.tag->unit;
   const bool is_least = setting.tag->check.bound == Bound::least;
+  const Version bound = unit.unpack(setting.number + (is_least ? unit.weights[1] - 1 : 0));
   std::string note = fmt::format(" (for {} {})", name, to_string(bound));
   const std::span<const nvidia::CudaRelease> releases = nvidia::cuda_releases();
   const auto first = std::ranges::find_if(releases, [&](const nvidia::CudaRelease& each) {
@@ -49,7 +51,8 @@ DriverEnd end_for_offer(const Setting& setting, std::string_view name, auto offe
     return (is_least ? from_line : before_line)(first->first_line, std::move(note));
   }
   // The next minor version is sure to come with a later line. Of more than that nothing is known.
-  if (is_least && bound.parts[0] == offered_by(releases.back()).parts[0]) {
+  if (is_least && &unit == &units::cuda_version &&
+      bound.parts[0] == offered_by(releases.back()).parts[0]) {
     return {last_place_of(Version::of(newest_line())) + 1, std::to_string(newest_line()), true,
             fmt::format(" that offers {} {}", name, to_string(bound))};
   }
@@ -93,10 +96,10 @@ void lower_most(DriverRange& range, DriverEnd end) {
 
 void end_at(DriverRange& range, const nvidia::LastDriver& last, Os os, std::string_view whose) {
   const Version& driver = os == Os::windows ? last.on_windows : last.on_linux;
-  // Windows numbers run on past their line's, so there the line alone would mislead.
-  const std::string version =
-      os == Os::windows ? std::to_string(driver.parts[0]) : std::to_string(last.line);
-  lower_most(range, {last_place_of(driver), fmt::format("the {} series", version), false,
+  std::string series = fmt::format("the {} series", last.line);
+  if (driver.parts[0] != last.line)
+    series += fmt::format(" (up to {} on Windows)", driver.parts[0]);
+  lower_most(range, {last_place_of(driver), std::move(series), false,
                      fmt::format(", which is the last for {}", whose)});
 }
 
@@ -105,13 +108,8 @@ bool is_notebook_kepler(const nvidia::Generation& generation, std::string_view n
 }
 
 std::optional<Version> capability_of(const Device& card) {
-  if (card.compute_capability.known()) {
-    return units::compute_capability.unpack(card.compute_capability.value);
-  }
-  if (card.opencl != nullptr && card.opencl->nv_compute_capability) {
-    return card.opencl->nv_compute_capability;
-  }
-  return nvidia::capability_of_name(card.name.view);
+  const std::optional<Version> capability = believed_capability(*card.gpu);
+  return capability ? capability : nvidia::capability_of_name(card.name.view);
 }
 
 /// Narrows the range to the drivers that are sure to run the card. False when none is known to.

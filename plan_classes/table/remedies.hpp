@@ -15,6 +15,8 @@ struct Change {
   const Setting* alternative = nullptr;  ///< The `all_of` that is being mended, if any.
   Gpu* gpu = nullptr;                    ///< The device that fails, within `host`.
   OpenclDevice* opencl = nullptr;
+  /// Several steps may need a later client, and advice names only the latest, after them all.
+  bool only_updates_client = false;
 };
 
 // Only software and settings, and only what exists for this machine and costs it nothing that it
@@ -43,6 +45,10 @@ std::string change_revision(const Setting& setting, Change& change);
 std::string update_opencl(const Setting& setting, Change& change);
 std::string free_gpu_memory(const Setting& setting, Change& change);
 
+/// Whether the condition takes a driver that AMD or Intel made after they dropped the GPU.
+bool has_outlived_its_drivers(const Setting& condition, const Subject& subject);
+
+std::string client_update_words(const Version& version);
 /// Empty for hostfit's own client, which has no BOINC version.
 std::string need_client(const Version& version, Change& change);
 /// The condition's own remedy, unless it has none or its number is in the wrong unit.

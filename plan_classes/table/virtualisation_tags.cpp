@@ -29,7 +29,8 @@ constexpr Check platform_width{
 
 /// The setting's number says whether the class has `cuda`.
 Trait gpu_in_wsl(const Setting& setting, const Subject& subject) {
-  if (subject.facts.os != Os::windows) {
+  // Here alone, BOINC takes the name in any letter case.
+  if (!contains_any_case(subject.facts.os_name.view, boinc_word_for(Os::windows))) {
     return Trait::has("not needed outside Windows");
   }
   const Target& target = subject.plan_class.target;

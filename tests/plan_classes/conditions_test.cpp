@@ -167,7 +167,7 @@ TEST(Conditions, OnTheOsNameComputeUnitsAndGfxTarget) {
 
 TEST(Conditions, TheHostSummaryIsTheLineThatOlderServersKeep) {
   const char* const rules =
-      R"(<host_summary_regex>^\[BOINC\|[0-9.]+]\[CUDA\|[^|]*3090\|1\|[0-9]+MB\|53599\|300]</host_summary_regex>)";
+      R"(<host_summary_regex>^\[BOINC\|[0-9.]+]\[CUDA\|[^|]*3090\|2\|[0-9]+MB\|53599\|300]</host_summary_regex>)";
   EXPECT_TRUE(ask(rules, "linux-rtx3090-driver-535-104").passes());
   const Host other = recorded_host("linux-rx6800-rocm-podman");
   EXPECT_THAT(ask(rules, other).why, HasSubstr("][CAL|"));

@@ -165,7 +165,7 @@ TEST(WayOut, NamesOnlySoftwareThatExistsForTheSystem) {
             "");
   EXPECT_EQ(advice("<gpu_type>amd</gpu_type><min_driver>3513</min_driver><opencl/>",
                    "win7-hd7970-cal-opencl"),
-            "");
+            "it takes an AMD GPU with a newer chip than this one");
 }
 
 TEST(WayOut, NeverAsksForLesserHardwareOrForMoreThanTheServerAllows) {
@@ -178,7 +178,7 @@ TEST(WayOut, NeverAsksForLesserHardwareOrForMoreThanTheServerAllows) {
 }
 
 TEST(WayOut, FreesTheMemoryOfACardThatIsLargeEnough) {
-  EXPECT_THAT(advice(for_cuda("<min_gpu_free_ram_mb>512</min_gpu_free_ram_mb>"),
+  EXPECT_THAT(advice(for_cuda("<min_gpu_free_ram_mb>400</min_gpu_free_ram_mb>"),
                      "linux-gt430-little-free-ram"),
               StartsWith("close other programs"));
 }
