@@ -17,6 +17,15 @@ bool is_other_text(std::string_view start) {
          start.substr(0, 8).find('\0') == std::string_view::npos;
 }
 
+/// What is copied from an issue or a chat often keeps Markdown's fences. Lines keep their numbers.
+std::string_view without_fences(std::string_view text) {
+  constexpr std::string_view fence = "```";
+  const std::string_view inner = trim(text);
+  if (!text.starts_with(fence) || !inner.ends_with("\n```")) return text;
+  const std::size_t first_line_end = inner.find('\n');
+  return inner.substr(first_line_end, inner.size() - fence.size() - first_line_end);
+}
+
 Host read_any_format(std::string_view text, std::string_view file, std::vector<Diagnostic>* notes) {
   const std::string_view start = trim_padding(text);
   if (clinfo::is_output(start)) return clinfo::read_host(text, file, notes);
@@ -41,7 +50,7 @@ Host read_host(std::string_view text, std::string_view file, std::vector<Diagnos
     throw InputError({std::string(file), 0, "is larger than the limit of " + to_string(limit)});
   }
   const DecodedText decoded(text, file);
-  Host host = read_any_format(decoded.view(), file, notes);
+  Host host = read_any_format(without_fences(decoded.view()), file, notes);
   hold_to_limits(host, decoded.view(), file);
   if (host.platforms.empty() && host.source != Source::clinfo)
     host.platforms = infer_platforms(host);

@@ -21,6 +21,11 @@ void read_integer(const Json& json, Integer& value, const JsonPath& path) {
     value = json.get<Integer>();
     return;
   }
+  // Tools that keep every number as a real write 16.0.
+  if (json.is_number_float()) {
+    const Json whole = JsonForm::write(json.get<double>());
+    if (whole.is_number_integer()) return read_integer(whole, value, path);
+  }
   using Limits = std::numeric_limits<Integer>;
   path.fail(json, fmt::format("a whole number from {} to {}", Limits::min(), Limits::max()));
 }

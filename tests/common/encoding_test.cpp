@@ -141,6 +141,13 @@ TEST(NoBreakSpace, IsASpaceInAHostsFacts) {
             "sse2 avx2");
 }
 
+TEST(PastedHost, MayKeepItsFencesAndWriteACountAsAReal) {
+  EXPECT_EQ(read_host("```json\r\n{\"cpu\": {\"count\": 16.0}}\r\n```\r\n", "host").cpu.count, 16U);
+  EXPECT_EQ(model_in("```\n" + host_info_with("<p_model>Xeon</p_model>") + "\n```"), "Xeon");
+  EXPECT_THAT(error_for("```\n{\"cpu\": {\"count\": 1.5}}\n```"),
+              HasSubstr("host:2: /cpu/count is 1.5, which is not a whole number"));
+}
+
 TEST(Output, HoldsNoControlThatATerminalObeys) {
   const Json text = "a\u009B2J\x7F\x1B©";
   EXPECT_EQ(to_json_line(text), R"("a\u009b2J\u007f\u001b©")");

@@ -200,7 +200,7 @@ void Document::fail(std::string_view part, std::string message) const {
 
 void Document::count_vain_search(const Tag& opening, std::string_view rest) const {
   constexpr std::size_t always_allowed = std::size_t{1} << 20U;
-  constexpr std::size_t most_passes = 4;
+  constexpr std::size_t most_passes = 2;
   searched_in_vain_ += static_cast<std::size_t>(end_of(rest) - end_of(opening.whole));
   if (searched_in_vain_ <= always_allowed + (most_passes * text_.size())) return;
   fail(opening.whole, fmt::format("<{0}> is not closed by </{0}>, and nor are several elements "
