@@ -1,6 +1,8 @@
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(spdlog REQUIRED)
 find_package(ZLIB REQUIRED GLOBAL)
+find_package(zydis REQUIRED GLOBAL)
+pkg_check_modules(BINARY_FORMATS REQUIRED IMPORTED_TARGET GLOBAL libelf liblz4 libzstd)
 pkg_check_modules(MARIADB REQUIRED IMPORTED_TARGET GLOBAL libmariadb)
 pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET GLOBAL libmicrohttpd)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET GLOBAL sqlite3)
@@ -19,7 +21,9 @@ function(hostfit_server_part folder)
 endfunction()
 
 hostfit_server_part(records)
-hostfit_server_part(catalog hostfit::plan_classes hostfit_protocol PRIVATE OpenSSL::Crypto)
+hostfit_server_part(binaries PRIVATE PkgConfig::BINARY_FORMATS Zydis::Zydis)
+hostfit_server_part(catalog hostfit::plan_classes hostfit_binaries hostfit_protocol
+                    PRIVATE OpenSSL::Crypto)
 hostfit_server_part(decide hostfit_catalog hostfit_records)
 hostfit_server_part(store hostfit_records
                     PRIVATE hostfit_protocol PkgConfig::MARIADB PkgConfig::SQLITE ZLIB::ZLIB)

@@ -45,8 +45,8 @@ set(parts client/arm client/detect client/doctor client/report client/system)
 if(CMAKE_CROSSCOMPILING)
   include(client/arm/Emulation.cmake)
 else()
-  list(APPEND parts c_api common plan_classes client/windows server/catalog server/cli
-       server/decide server/fleet server/page server/routes server/store)
+  list(APPEND parts c_api common plan_classes client/windows server/binaries server/catalog
+       server/cli server/decide server/fleet server/page server/routes server/store)
 endif()
 foreach(part ${parts})
   add_subdirectory(${part})

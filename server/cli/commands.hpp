@@ -13,6 +13,7 @@ void add_fleet_commands(cli::Program& program);
 void add_import_command(cli::Program& program);
 void add_init_command(cli::Program& program);
 void add_lint_command(cli::Program& program);
+void add_needs_command(cli::Program& program);
 void add_select_command(cli::Program& program);
 void add_serve_command(cli::Program& program);
 

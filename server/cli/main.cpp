@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
   hostfit::server::add_check_command(program);
   hostfit::server::add_explain_command(program);
   hostfit::server::add_lint_command(program);
+  hostfit::server::add_needs_command(program);
   hostfit::server::add_select_command(program);
   hostfit::server::add_serve_command(program);
   hostfit::server::add_import_command(program);

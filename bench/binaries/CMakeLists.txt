@@ -1,0 +1,1 @@
+hostfit_benchmark(binaries-speed SOURCES binaries_speed.cpp LIBRARIES hostfit_binaries)

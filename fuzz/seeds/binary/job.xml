@@ -1,0 +1,3 @@
+<job_desc>
+  <task><application>app</application></task>
+</job_desc>

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "binaries/x86/decoder.hpp"
+
+namespace hostfit::binaries::x86 {
+
+/// What the paths through one function have in common.
+struct FunctionFlow {
+  std::size_t instructions = 0;
+  Features features = 0;     ///< On any path.
+  Features unavoidable = 0;  ///< On every path from its start to any way out.
+  /// The calls, and the jumps to other functions, that lie on every path, in the order of the code.
+  std::vector<Instruction> unavoidable_calls;
+  std::size_t uses = 0;    ///< The instructions that have `features`.
+  std::size_t blocks = 0;  ///< The stretches between branches that hold such instructions.
+  bool has_old_sse = false;
+  bool has_scalar_avx = false;
+  bool has_cpuid = false;
+};
+
+/// Whatever is in doubt counts as a way out of the function, so that too little is found
+/// unavoidable rather than too much.
+FunctionFlow flow_through(Decoder& decoder, const Layout& layout, std::uint64_t start);
+
+}  // namespace hostfit::binaries::x86

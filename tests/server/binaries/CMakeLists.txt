@@ -1,0 +1,2 @@
+hostfit_sources(sources .)
+hostfit_test(binaries_test SOURCES ${sources} LIBRARIES hostfit_binaries NEEDS hostfit-server)
