@@ -6,6 +6,7 @@
 #include <array>
 #include <unordered_map>
 
+#include "hardware/remembered.hpp"
 #include "support/text.hpp"
 
 namespace hostfit {
@@ -169,7 +170,7 @@ std::string to_string(GfxTarget target) {
 }
 
 std::optional<GfxTarget> gfx_target_in(std::string_view name) {
-  return target_told_by(clue_in_name(name));
+  return target_told_by(remembered<clue_in_name>(name));
 }
 
 std::optional<GfxTarget> gfx_target_of(const Gpu& gpu) {
@@ -178,9 +179,9 @@ std::optional<GfxTarget> gfx_target_of(const Gpu& gpu) {
   const auto consider = [&](ChipClue clue) {
     if (clue.exactness > best.exactness) best = clue;
   };
-  for (const OpenclDevice& device : gpu.opencl) consider(clue_in_name(device.name));
-  consider(clue_in_cal(gpu.cal));
-  if (best.exactness < Exactness::code_name) consider(clue_in_name(gpu.name));
+  for (const OpenclDevice& device : gpu.opencl) consider(remembered<clue_in_name>(device.name));
+  if (best.exactness < Exactness::code_name) consider(clue_in_cal(gpu.cal));
+  if (best.exactness < Exactness::code_name) consider(remembered<clue_in_name>(gpu.name));
   return target_told_by(best);
 }
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <initializer_list>
 
 #include "hardware/believed.hpp"
 #include "hardware/boinc_peak.hpp"
@@ -16,24 +15,10 @@ bool is_possible_card_memory(const std::optional<Bytes>& size) {
   return size && is_plausible_gpu_memory(*size);
 }
 
-std::optional<Bytes> memory_by_cuda(const Gpu& gpu) {
-  return gpu.cuda ? gpu.cuda->memory : std::nullopt;
-}
-
-std::optional<Bytes> memory_by_cal(const Gpu& gpu) {
-  return gpu.cal ? gpu.cal->memory : std::nullopt;
-}
-
-std::optional<Bytes> memory_by_opencl(const Gpu& gpu) {
-  for (const OpenclDevice& device : gpu.opencl) {
-    if (is_possible_card_memory(device.global_memory)) return device.global_memory;
-  }
-  return std::nullopt;
-}
-
-std::optional<Bytes> first_possible(std::initializer_list<std::optional<Bytes>> sizes) {
-  const auto* const found = std::ranges::find_if(sizes, is_possible_card_memory);
-  return found == sizes.end() ? std::nullopt : *found;
+const OpenclDevice* first_with_memory(const Gpu& gpu) {
+  const auto found =
+      std::ranges::find_if(gpu.opencl, is_possible_card_memory, &OpenclDevice::global_memory);
+  return found == gpu.opencl.end() ? nullptr : &*found;
 }
 
 /// Whether the peak is a count of units, times their clock, times a guess at the operations in a
@@ -93,30 +78,40 @@ bool is_real_gpu(const Gpu& gpu) {
 }
 
 bool has_capped_memory(const Gpu& gpu) {
-  const std::optional<Bytes> size = memory_by_cuda(gpu);
-  return size >= 4 * gibibyte - Bytes{1} && size <= 4 * gibibyte && memory_by_opencl(gpu) > size;
+  if (!gpu.cuda || gpu.cuda->memory < 4 * gibibyte - Bytes{1} || gpu.cuda->memory > 4 * gibibyte) {
+    return false;
+  }
+  const OpenclDevice* const opencl = first_with_memory(gpu);
+  return opencl != nullptr && opencl->global_memory > gpu.cuda->memory;
 }
 
 bool has_impossible_memory(const Gpu& gpu) {
   const auto impossible = [](const std::optional<Bytes>& size) {
     return size && !is_plausible_gpu_memory(*size);
   };
-  return impossible(memory_by_cuda(gpu)) || impossible(memory_by_cal(gpu)) ||
+  return (gpu.cuda && impossible(gpu.cuda->memory)) || (gpu.cal && impossible(gpu.cal->memory)) ||
          impossible(gpu.available_memory) ||
          std::ranges::any_of(gpu.opencl, impossible, &OpenclDevice::global_memory);
 }
 
 std::optional<Bytes> believed_memory(const Gpu& gpu, const OpenclDevice* through) {
-  return first_possible({through != nullptr ? through->global_memory : std::nullopt,
-                         has_capped_memory(gpu) ? std::nullopt : memory_by_cuda(gpu),
-                         memory_by_opencl(gpu), memory_by_cal(gpu), gpu.available_memory});
+  if (through != nullptr && is_possible_card_memory(through->global_memory)) {
+    return through->global_memory;
+  }
+  if (gpu.cuda && is_possible_card_memory(gpu.cuda->memory) && !has_capped_memory(gpu)) {
+    return gpu.cuda->memory;
+  }
+  if (const OpenclDevice* opencl = first_with_memory(gpu)) return opencl->global_memory;
+  if (gpu.cal && is_possible_card_memory(gpu.cal->memory)) return gpu.cal->memory;
+  return is_possible_card_memory(gpu.available_memory) ? gpu.available_memory : std::nullopt;
 }
 
 std::optional<Bytes> believed_free_memory(const Gpu& gpu) {
   if (has_capped_memory(gpu)) return believed_memory(gpu);
+  if (is_possible_card_memory(gpu.available_memory)) return gpu.available_memory;
   // AMD's early OpenCL drivers offered only a part of what CAL could use.
-  const std::optional<Bytes> free = first_possible({gpu.available_memory, memory_by_cal(gpu)});
-  return free ? free : believed_memory(gpu);
+  if (gpu.cal && is_possible_card_memory(gpu.cal->memory)) return gpu.cal->memory;
+  return believed_memory(gpu);
 }
 
 std::optional<std::uint32_t> believed_compute_units(const Gpu& gpu) {

@@ -77,7 +77,7 @@ constexpr auto all_spellings = std::to_array<std::string_view>({
     "fastmult",
     "edsp",
     "tls",
-    "idiva",
+    "idiva divide",
     "idivt",
     "vfp",
     "vfpv3",
@@ -113,9 +113,10 @@ constexpr auto all_implications = std::to_array<ImpliedFeatures>({
     {"bmi2", "abm"},
     // Only macOS lists "arm64", and it leaves out what every one of Apple's cores has.
     {"arm64", "fp asimd crypto crc32 atomics asimdhp asimdrdm asimddp"},
-    // Windows lists these two.
+    // Windows lists "v8" and "crypto".
     {"v8", "fp asimd"},
     {"crypto", "aes pmull sha1 sha2"},
+    {"aes pmull sha1 sha2", "crypto"},
     {"asimdhp", "fphp"},
     {"asimd", "fp"},
     // The reverse of these does not hold: ARMv7's NEON lacks much of ARMv8's ASIMD.

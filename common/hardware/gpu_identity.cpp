@@ -73,6 +73,11 @@ bool like_model(const ListedDevice& a, const ListedDevice& b) {
   return model_of(a).starts_with(model_of(b)) || model_of(b).starts_with(model_of(a));
 }
 
+/// Like cards may be clocked differently, which tells which is which.
+bool like_model_and_clock(const ListedDevice& a, const ListedDevice& b) {
+  return a.device.clock_mhz == b.device.clock_mhz && like_model(a, b);
+}
+
 /// Microsoft's layer over Direct3D gives no address, and has its own words for a model. It offers
 /// the same cards again, so what is left of its list goes with what is left of each maker's.
 bool is_layered_over(const ListedDevice& a, const ListedDevice& b) {
@@ -80,8 +85,9 @@ bool is_layered_over(const ListedDevice& a, const ListedDevice& b) {
          a.kind == DeviceKind::gpu;
 }
 
-constexpr auto strongest_first = std::to_array<Evidence>(
-    {same_uuid, same_address, same_slot, same_model, like_model, is_layered_over});
+constexpr auto strongest_first =
+    std::to_array<Evidence>({same_uuid, same_address, same_slot, same_model, like_model_and_clock,
+                             like_model, is_layered_over});
 
 bool cannot_be_one(const ListedDevice& a, const ListedDevice& b) {
   // No platform lists a card twice, which keeps like cards, and the slices of one card, apart.

@@ -9,6 +9,7 @@
 
 #include "hardware/gpu_identity.hpp"
 #include "hardware/peak_flops.hpp"
+#include "hardware/remembered.hpp"
 #include "support/text.hpp"
 
 namespace hostfit {
@@ -20,6 +21,12 @@ constexpr auto emulators = std::to_array<std::string_view>({"emulat", "simulat",
 
 bool mentions(std::string_view lower_case, std::span<const std::string_view> signs) {
   return std::ranges::any_of(signs, [&](auto sign) { return contains(lower_case, sign); });
+}
+
+std::optional<Omission> omission_in(std::string_view name) {
+  const std::string lower = to_lower(name);
+  if (mentions(lower, software_renderers)) return Omission::software_renderer;
+  return mentions(lower, emulators) ? std::optional(Omission::emulator) : std::nullopt;
 }
 
 /// Zero is how drivers say that they do not know, which deserves no remark.
@@ -163,12 +170,10 @@ void add_gpus(Host& host, std::vector<ListedDevice> gpus, std::vector<LeftOutDev
 }  // namespace
 
 std::optional<Omission> omission_by_name(const OpenclDevice& device) {
-  const std::string name = to_lower(device.name);
-  if (mentions(name, software_renderers)) return Omission::software_renderer;
-  if (mentions(name, emulators) || mentions(to_lower(device.platform_name), emulators)) {
-    return Omission::emulator;
-  }
-  return std::nullopt;
+  if (const std::optional<Omission> why = remembered<omission_in>(device.name)) return why;
+  const bool emulates = !device.platform_name.empty() &&
+                        remembered<omission_in>(device.platform_name) == Omission::emulator;
+  return emulates ? std::optional(Omission::emulator) : std::nullopt;
 }
 
 std::optional<Omission> omission_of(const ListedDevice& listed) {

@@ -8,6 +8,7 @@
 
 #include "hardware/amd.hpp"
 #include "hardware/nvidia.hpp"
+#include "hardware/remembered.hpp"
 #include "support/text.hpp"
 
 // A lane completes one multiply-add in each cycle.
@@ -24,7 +25,7 @@ struct Family {
 // compute capability: Apple's, Mesa and Microsoft's.
 constexpr auto nvidia_families = std::to_array<Family>({
     {"quadro rtx|titan rtx|rtx 206|rtx 207|rtx 208|gtx 16|v100|p100|tesla t4|a100-|a100 ", 64},
-    {"rtx |h100|h200|b200", 128},
+    {"rtx |titan x|h100|h200|b200", 128},
     {"gt 650m|gt 750m|gt 755m", 192},
     {"gt 120|gt 130|gt 330m|9400m|9600m|8800", 8},
 });
@@ -89,10 +90,18 @@ struct ReportedUnit {
   std::optional<unsigned> lanes;  ///< In each true unit.
 };
 
+std::optional<unsigned> nvidia_lanes_by_name(std::string_view name) {
+  const std::optional<unsigned> lanes = nvidia_lanes(nvidia::capability_of_name(name));
+  return lanes ? lanes : lanes_by_name(nvidia_families, name);
+}
+
 ReportedUnit nvidia_unit(const OpenclDevice& device) {
-  std::optional<unsigned> lanes = nvidia_lanes(device.nv_compute_capability);
-  if (!lanes) lanes = nvidia_lanes(nvidia::capability_of_name(device.name));
-  return {.lanes = lanes ? lanes : lanes_by_name(nvidia_families, device.name)};
+  const std::optional<unsigned> lanes = nvidia_lanes(device.nv_compute_capability);
+  return {.lanes = lanes ? lanes : remembered<nvidia_lanes_by_name>(device.name)};
+}
+
+unsigned terascale_lanes(std::string_view name) {
+  return lanes_by_name(terascale_families, name).value_or(gcn_lanes);
 }
 
 ReportedUnit amd_unit(const OpenclDevice& device, Driver driver) {
@@ -101,7 +110,7 @@ ReportedUnit amd_unit(const OpenclDevice& device, Driver driver) {
   const bool has_rdna_width = device.amd_simd_width == rdna_simd_width;
   if (!target) {
     if (has_rdna_width) return {2, gcn_lanes};
-    return {.lanes = lanes_by_name(terascale_families, device.name).value_or(gcn_lanes)};
+    return {.lanes = remembered<terascale_lanes>(device.name)};
   }
   const bool is_rdna = target->generation() >= first_rdna_generation;
   const bool own_driver = driver == Driver::amd || device.name.starts_with("gfx");
@@ -111,12 +120,17 @@ ReportedUnit amd_unit(const OpenclDevice& device, Driver driver) {
   return {is_rdna && own_driver ? 2U : 1U, dual_issue ? 2 * gcn_lanes : gcn_lanes};
 }
 
+/// A unit as Mesa counts it.
+ReportedUnit intel_subslice(std::string_view name) {
+  const std::string lower = to_lower(name);
+  return {holds_sign(lower, double_subslice_signs) ? 16U : 8U,
+          holds_sign(lower, wide_intel_signs) ? wide_intel_lanes : narrow_intel_lanes};
+}
+
 ReportedUnit intel_unit(const OpenclDevice& device, Driver driver) {
-  const std::string name = to_lower(device.name);
-  const bool wide =
-      holds_sign(name, wide_intel_signs) || contains(device.extensions, wide_intel_extension);
-  ReportedUnit unit{.lanes = wide ? wide_intel_lanes : narrow_intel_lanes};
-  if (driver == Driver::mesa) unit.true_units = holds_sign(name, double_subslice_signs) ? 16 : 8;
+  ReportedUnit unit = remembered<intel_subslice>(device.name);
+  if (driver != Driver::mesa) unit.true_units = 1;
+  if (contains(device.extensions, wide_intel_extension)) unit.lanes = wide_intel_lanes;
   return unit;
 }
 

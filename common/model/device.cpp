@@ -69,17 +69,26 @@ constexpr auto device_name_signs = std::to_array<Sign<Driver>>({
     {"Compute Engine", Driver::apple},
 });
 
-template <std::size_t count>
-std::optional<Driver> find_as_spelled(const std::array<Sign<Driver>, count>& signs,
-                                      std::string_view text) {
-  for (const Sign<Driver>& sign : signs) {
-    if (contains(text, sign.text)) return sign.maker;
+/// The sign that comes first in the text. `signs` is a constant, so that the search is unrolled.
+template <const auto& signs>
+std::optional<Driver> find_as_spelled(std::string_view text) {
+  for (; !text.empty(); text.remove_prefix(1)) {
+    for (const Sign<Driver>& sign : signs) {
+      if (text.front() == sign.text.front() && text.starts_with(sign.text)) return sign.maker;
+    }
   }
   return std::nullopt;
 }
 
 template <class Maker, std::size_t count>
 std::optional<Maker> find_sign(const std::array<Sign<Maker>, count>& signs, std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  // A vendor's text nearly always starts with its sign, which is far quicker to see.
+  for (const Sign<Maker>& sign : signs) {
+    const bool may_start = to_lower(text.front()) == sign.text.front();
+    if (may_start && equals_any_case(text.substr(0, sign.text.size()), sign.text))
+      return sign.maker;
+  }
   for (const Sign<Maker>& sign : signs) {
     if (contains_any_case(text, sign.text)) return sign.maker;
   }
@@ -87,7 +96,7 @@ std::optional<Maker> find_sign(const std::array<Sign<Maker>, count>& signs, std:
 }
 
 std::optional<Driver> driver_from_vendor(std::string_view vendor) {
-  if (equals_any_case(vendor, "arm")) return Driver::arm;
+  if (vendor.size() == 3 && equals_any_case(vendor, "arm")) return Driver::arm;
   return find_sign(platform_vendor_signs, vendor);
 }
 
@@ -166,14 +175,15 @@ Vendor vendor_of(const OpenclDevice& device) {
 
 Driver driver_of(const OpenclDevice& device) {
   if (const auto driver = driver_from_vendor(device.platform_vendor)) return *driver;
-  if (const auto driver = find_as_spelled(platform_version_signs, device.platform_version))
-    return *driver;
+  std::string_view version = device.platform_version;
+  if (version.starts_with("OpenCL ")) version.remove_prefix(std::size("OpenCL ") - 1);
+  if (const auto driver = find_as_spelled<platform_version_signs>(version)) return *driver;
   if (!device.platform_vendor.empty()) return Driver::other;
   if (is_apple_platform(device.platform_version) || device.extensions.starts_with("cl_APPLE_")) {
     return Driver::apple;
   }
   if (is_rusticl(device)) return Driver::mesa;
-  if (const auto driver = find_as_spelled(device_name_signs, device.name)) return *driver;
+  if (const auto driver = find_as_spelled<device_name_signs>(device.name)) return *driver;
   return driver_from_vendor(device.vendor).value_or(Driver::other);
 }
 

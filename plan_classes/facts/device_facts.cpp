@@ -166,7 +166,9 @@ void add_gpu(Facts& facts, const Gpu& gpu, const OpenclDevice* opencl) {
   device.name = Text(gpu.name.empty() && opencl != nullptr ? opencl->name : gpu.name);
   device.has_opencl = opencl_state(facts, gpu);
   derive_opencl(facts, device);
-  device.native_driver_version = believed_driver_version(&gpu, nullptr);
+  const bool has_one_driver = gpu.vendor != Vendor::nvidia && gpu.opencl.size() <= 1;
+  device.native_driver_version =
+      has_one_driver ? device.driver_version : believed_driver_version(&gpu, nullptr);
   device.compute_units = facts.figure(believed_compute_units(gpu));
   if (gpu.vendor == Vendor::nvidia) derive_nvidia(facts, gpu, device);
   if (gpu.vendor == Vendor::amd) derive_amd(facts, gpu, device);

@@ -279,11 +279,11 @@ Host arm_host(const std::string& platform, const std::string& features) {
 }
 
 TEST(EverySource, ArmsFeaturesMatchByEachSystemsNameForThem) {
-  const Host phone = arm_host("aarch64-android-linux-gnu", "fp asimd aes crc32");
+  const Host phone = arm_host("aarch64-android-linux-gnu", "fp asimd aes pmull sha1 sha2 crc32");
   const Host mac = arm_host("arm64-apple-darwin", "arm64 armv8_2_sha3 floatingpoint neon");
   const Host windows = arm_host("windows_arm64", "vfp32 neon v8 crypto crc32 atomic");
   for (const Host& host : {phone, mac, windows}) {
-    for (const char* word : {"neon", "asimd", "fp", "vfpv4", "aes", "crc32"}) {
+    for (const char* word : {"neon", "asimd", "fp", "vfpv4", "aes", "crypto", "crc32"}) {
       EXPECT_TRUE(has_feature(host, word)) << word << " on " << host.platforms[0];
     }
     EXPECT_FALSE(has_feature(host, "sve"));
@@ -333,8 +333,11 @@ TEST(EverySource, RecentRealHostsGetWhatOurClientWouldSay) {
   EXPECT_NEAR(teraflops_of(mac), 2.048, 0.001);
   const Host radeons = real("clinfo-two-rx6600xt-clover-and-rocm.txt");
   ASSERT_EQ(radeons.gpus.size(), 3U);
-  EXPECT_EQ(gfx_target_of(radeons.gpus[0]), GfxTarget::parse("gfx1032"));
-  EXPECT_EQ(believed_compute_units(radeons.gpus[0]), 32U);
+  for (const Gpu& card : {radeons.gpus[0], radeons.gpus[1]}) {
+    EXPECT_EQ(gfx_target_of(card), GfxTarget::parse("gfx1032"));
+    EXPECT_EQ(believed_compute_units(card), 32U);
+  }
+  EXPECT_EQ(radeons.gpus[1].opencl.size(), 2U) << "ROCm lists the card that runs at 2900 MHz";
   EXPECT_THAT(radeons.gpus[2].name, HasSubstr("RAVEN2"));
 }
 
