@@ -118,8 +118,6 @@ struct Facts {
   Figure libc;
   Figure client_version;
   std::string_view first_platform;
-  bool is_darwin = false;
-  bool is_windows = false;
 
   Trait virtualbox;
   Figure virtualbox_version;

@@ -69,8 +69,6 @@ void derive_system(Facts& facts) {
   facts.os_version = facts.text(host.os_version);
   facts.os = os_of(facts);
   facts.os_name = facts.text(host.os_name);
-  facts.is_darwin = facts.os == Os::macos;
-  facts.is_windows = facts.os == Os::windows;
   facts.client_version = client_version(host);
 
   const std::string_view text = facts.os_version.view;

@@ -40,8 +40,10 @@ Printout answers_in(const Json& object, std::string_view file) {
 
 bool is_json_listing(std::string_view text) {
   const std::string_view start = trim(text).substr(0, 128);
+  // A tool that sorts the keys puts the devices first.
   return start.starts_with('{') &&
-         (contains(start, "\"CL_PLATFORM_NAME\"") || contains(start, "\"icd_loader\""));
+         (contains(start, "\"CL_PLATFORM_") || contains(start, "\"icd_loader\"") ||
+          contains(start, "\"online\""));
 }
 
 Listing read_json_listing(std::string_view text, std::string_view file) {

@@ -87,7 +87,8 @@ std::optional<LabelledLine> split_raw_label(std::string_view line) {
 }  // namespace
 
 std::string undecorated(std::string_view line) {
-  std::string plain(line);
+  // Some drivers count a text's terminator as a part of it.
+  std::string plain(line.substr(0, line.find('\0')));
   make_spaces_plain(plain);
   std::string_view rest = trim(plain);
   while (drop_opener(rest) || drop_closer(rest)) {

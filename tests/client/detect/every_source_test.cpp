@@ -244,6 +244,9 @@ TEST(EverySource, EachInterfaceHasItsOwnDriverVersionInItsMostExactForm) {
   EXPECT_EQ(believed_driver_version(&gpu, nullptr), Version::of(551, 23));
   EXPECT_EQ(believed_driver_version(&gpu, gpu.opencl.data()), Version::of(5, 0));
   EXPECT_EQ(believed_capability(gpu), Version::of(8, 6));
+  const std::string floor = "<gpu_type>nvidia</gpu_type><min_driver>525.60</min_driver>";
+  EXPECT_TRUE(ask(floor + "<cuda/>", wsl).passes());
+  EXPECT_FALSE(ask(floor + "<opencl/>", wsl).passes());
 
   const Host clamped =
       request_with("coproc_cuda", "<drvVersion>53599</drvVersion>", nvidias_own.as_tags());

@@ -229,7 +229,7 @@ TEST(CardGenerations, AgreeWithTheChipNamesInTheSystemsPciList) {
         continue;
       }
       const auto id = static_cast<std::uint32_t>(parse_unsigned(line.substr(1, 4), 16).value());
-      const std::string_view advice =
+      const std::string advice =
           generation_of({.vendor_id = family.vendor, .device_id = id}).advice;
       EXPECT_TRUE(family.advice.empty() ? advice.empty() : contains(advice, family.advice)) << line;
       ++checked;

@@ -150,6 +150,18 @@ TEST(PastedClinfo, RawOutputGivesNvidiasAddressAndCapability) {
   EXPECT_FALSE(device.available);
 }
 
+TEST(PastedClinfo, ATerminatorAfterAValueIsNoPartOfIt) {
+  const std::string name = "GeForce GTX 980";
+  EXPECT_EQ(host_in(replaced(output, name, name + '\0')), host_in(output));
+}
+
+TEST(PastedClinfo, JsonWithSortedKeysIsRead) {
+  const Host host = host_in(R"({"devices": [{"online": [{"CL_DEVICE_EXTENSIONS": "cl_a",
+      "CL_DEVICE_NAME": "T4", "CL_DEVICE_TYPE": {"raw": 4, "type": ["CL_DEVICE_TYPE_GPU"]}}]}],
+      "platforms": [{"CL_PLATFORM_NAME": "NVIDIA CUDA"}]})");
+  EXPECT_EQ(host.gpus.at(0).opencl.at(0).platform_name, "NVIDIA CUDA");
+}
+
 TEST(PastedClinfo, BadInputIsNamedWithFileAndLine) {
   EXPECT_THAT(error_in(replaced(output, "1216MHz", "fast")),
               HasSubstr("paste.txt:23: CL_DEVICE_MAX_CLOCK_FREQUENCY must be a number"));
