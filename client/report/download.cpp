@@ -16,8 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t max_name_bytes = 255;
-
 bool is_real_file(const fs::path& path) { return fs::is_regular_file(fs::symlink_status(path)); }
 
 /// How many bytes of an earlier attempt can be built on. Writing to a link would change a file
@@ -60,9 +58,7 @@ bool complete(const HttpSettings& settings, const std::string& url, const report
 }  // namespace
 
 bool is_plain_file_name(std::string_view name) {
-  return !name.empty() && name.size() <= max_name_bytes && !name.starts_with('.') &&
-         name.find_first_of("/\\") == std::string_view::npos && printable(name) == name &&
-         system_allows_name(name);
+  return report::is_portable_name(name) && system_allows_name(name);
 }
 
 bool has_content_of(const fs::path& path, const report::OfferedFile& file) {

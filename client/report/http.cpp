@@ -198,14 +198,15 @@ std::string post_json(const HttpSettings& settings, const std::string& url,
     transfer.set(CURLOPT_POSTREDIR, long{CURL_REDIR_POST_ALL});
     transfer.set(CURLOPT_TIMEOUT,
                  static_cast<long>(timeouts_per_report * settings.timeout.count()));
-    return transfer.perform(
-        [&](std::string_view bytes) { return reply.append(bytes).size() <= max_reply_bytes; });
+    return transfer.perform([&](std::string_view bytes) {
+      return reply.append(bytes).size() <= report::max_reply_bytes;
+    });
   });
   if (!failure) return reply;
 
   std::string cause = failure->cause;
-  if (reply.size() > max_reply_bytes) {
-    cause = "the answer is larger than the limit of " + to_string(Bytes{max_reply_bytes});
+  if (reply.size() > report::max_reply_bytes) {
+    cause = "the answer is larger than the limit of " + to_string(Bytes{report::max_reply_bytes});
   }
   if (failure->status == 404 || failure->status == 405) cause += " (is this a hostfit server?)";
   const std::string message = fmt::format("cannot report to {}: {}", url, cause);

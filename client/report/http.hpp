@@ -8,8 +8,6 @@
 
 namespace hostfit::client {
 
-inline constexpr std::size_t max_reply_bytes = std::size_t{8} << 20U;
-
 struct HttpSettings {
   std::string ca_file;  ///< Empty for the system's certificates.
   std::chrono::seconds timeout{};

@@ -170,14 +170,10 @@ class Session {
   }
 
   report::TrialOutcome try_out(const report::Offer& offer) {
-    if (!keys_.signs()) {
-      throw ServiceError(
-          "the project's files are unsigned, and nothing unsigned is run; its admin can make keys "
-          "with `hostfit-server init`");
-    }
+    const report::Offer vetted = vetted_for_running(keys_, offer, request_.host);
     say("  Running it\n");
     const ChildResult result =
-        run_offer(offer, request_.host, downloads_, std::optional<Seconds>(options_.time_limit));
+        run_offer(vetted, request_.host, downloads_, std::optional<Seconds>(options_.time_limit));
     report::TrialOutcome outcome = outcome_of(offer, result);
     if (!outcome.trial.empty()) {
       memory_.keep_outcome(request_.host_key, outcome);

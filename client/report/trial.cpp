@@ -107,31 +107,18 @@ int exit_status_of(const ChildResult& result) {
 
 }  // namespace
 
-std::vector<std::string> split_command_line(std::string_view line) {
-  std::vector<std::string> words;
-  for (line = trim(line); !line.empty(); line = trim(line)) {
-    const char first = line.front();
-    const bool quoted = first == '"' || first == '\'';
-    if (quoted) line.remove_prefix(1);
-    const auto* const end =
-        quoted ? std::ranges::find(line, first) : std::ranges::find_if(line, is_space);
-    words.emplace_back(line.begin(), end);
-    line.remove_prefix(std::min(words.back().size() + 1, line.size()));
-  }
-  return words;
-}
-
 ChildResult run_offer(const report::Offer& offer, const Host& host, const fs::path& downloads,
                       std::optional<Seconds> time_limit) {
   if (std::ranges::count(offer.files, true, &report::OfferedFile::main_program) != 1) {
     throw ServiceError("the version does not have exactly one main program");
   }
   const ScratchFolder scratch;
-  ChildSpec spec{.arguments = split_command_line(offer.trial ? offer.trial->command_line : ""),
-                 .environment = environment_for(offer),
-                 .folder = scratch.path(),
-                 .time_limit = time_limit.value_or(offered_time_limit(offer))};
-  std::ranges::move(split_command_line(offer.cmdline), std::back_inserter(spec.arguments));
+  ChildSpec spec{
+      .arguments = report::split_command_line(offer.trial ? offer.trial->command_line : ""),
+      .environment = environment_for(offer),
+      .folder = scratch.path(),
+      .time_limit = time_limit.value_or(offered_time_limit(offer))};
+  std::ranges::move(report::split_command_line(offer.cmdline), std::back_inserter(spec.arguments));
   for (const report::OfferedFile& file : offer.files) {
     spec.scratch.push_back(stage(file, downloads, scratch.path()));
     if (file.main_program) spec.program = spec.scratch.back();

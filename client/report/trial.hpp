@@ -11,9 +11,6 @@
 
 namespace hostfit::client {
 
-/// Splits as BOINC does: at white space, except in a word that starts with a quote.
-std::vector<std::string> split_command_line(std::string_view line);
-
 /// Runs an offer's main program on copies of its files from `downloads`, in a scratch folder, with
 /// the chosen driver of `host` alone. `time_limit` takes the place of the server's.
 /// Throws `ServiceError` when the offer cannot be run as it stands.

@@ -3,7 +3,7 @@ set_source_files_properties(hostfit.rc PROPERTIES OBJECT_DEPENDS
                             ${CMAKE_CURRENT_SOURCE_DIR}/hostfit.manifest)
 
 # A stock BOINC client runs trials through this. See docs/windows.md.
-add_executable(hostfit-launcher launcher.cpp ../process/windows/job.cpp)
+add_executable(hostfit-launcher boinc_slot.cpp launcher.cpp ../process/windows/job.cpp)
 target_include_directories(hostfit-launcher PRIVATE .. ${PROJECT_SOURCE_DIR}/common)
 
 foreach(program hostfit hostfit-launcher hostfit-probe hostfit-report)

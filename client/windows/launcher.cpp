@@ -1,10 +1,14 @@
-// Runs an ordinary program as a job of a stock BOINC client: it makes the finish file, and ends
-// the program at its time limit or with the client. On other systems a shell script does this.
+// Runs an ordinary program as a job of a stock BOINC client: it makes the finish file, passes on
+// the client's orders, and ends the program at its time limit or with the client. On other systems
+// a shell script does this.
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <optional>
 
 #include "process/windows/job.hpp"
+#include "protocol/launching.hpp"
+#include "windows/boinc_slot.hpp"
 // After windows.h, which the line above brings.
 #include <tlhelp32.h>
 
@@ -12,34 +16,9 @@ namespace hostfit::client {
 namespace {
 
 constexpr int status_not_started = 126;
-constexpr int status_timed_out = 197;  ///< BOINC's own number for it.
-
-struct Task {
-  std::wstring program;
-  DWORD seconds = 0;
-};
-
-/// The file hostfit_program.SECONDS holds "<soft_link>PATH</soft_link>".
-std::optional<Task> read_task() {
-  WIN32_FIND_DATAW link{};
-  HANDLE search = FindFirstFileW(L"hostfit_program.*", &link);
-  if (search == INVALID_HANDLE_VALUE) return std::nullopt;
-  FindClose(search);
-  const win32::Handle file(CreateFileW(link.cFileName, GENERIC_READ, FILE_SHARE_READ, nullptr,
-                                       OPEN_EXISTING, 0, nullptr));
-  std::string text(4096, '\0');
-  DWORD length = 0;
-  ReadFile(file.get(), text.data(), static_cast<DWORD>(text.size()), &length, nullptr);
-  text.resize(length);
-  text = text.substr(text.find('>') + 1);
-  text = text.substr(0, text.find('<'));
-
-  // The copy in the job's own folder finds its DLLs beside it.
-  std::wstring program = win32::wide(".\\" + text.substr(text.find_last_of("/\\") + 1));
-  if (GetFileAttributesW(program.c_str()) == INVALID_FILE_ATTRIBUTES) program = win32::wide(text);
-  const std::wstring name = link.cFileName;
-  return Task{program, std::wcstoul(name.substr(name.rfind(L'.') + 1).c_str(), nullptr, 10)};
-}
+// BOINC's own numbers.
+constexpr int status_aborted = 194;
+constexpr int status_timed_out = 197;
 
 /// Our command line after our own name, so that the program reads it just as the client wrote it.
 std::wstring_view own_arguments() {
@@ -75,32 +54,65 @@ int fail(int status, const std::string& message) {
   return status;
 }
 
+enum class Ending { finished, timed_out, quit, aborted };
+
+/// Time counts against the limit only while the program is not suspended.
+Ending supervise(Job& job, const win32::Handle& client, DWORD seconds) {
+  constexpr DWORD pause_ms = 100;
+  const std::array watched{job.process(), client.get()};
+  Orders orders;
+  bool runs = true;
+  for (ULONGLONG used_ms = 0; used_ms < ULONGLONG{seconds} * 1000;) {
+    const ULONGLONG before = GetTickCount64();
+    const DWORD event = WaitForMultipleObjects(client ? 2 : 1, watched.data(), FALSE, pause_ms);
+    if (event != WAIT_TIMEOUT) return event == WAIT_OBJECT_0 ? Ending::finished : Ending::quit;
+    // A longer gap is the machine's sleep.
+    if (runs) used_ms += std::min<ULONGLONG>(GetTickCount64() - before, 1000);
+    const Orders::Order order = orders.take();
+    if (order == Orders::Order::quit) return Ending::quit;
+    if (order == Orders::Order::abort) return Ending::aborted;
+    if (order == Orders::Order::none) continue;
+    runs = order == Orders::Order::resume;
+    if (runs) {
+      job.resume();
+    } else {
+      job.suspend();
+    }
+  }
+  return Ending::timed_out;
+}
+
 int launch() {
   const std::optional<Task> task = read_task();
   if (!task) {
     std::fputs("hostfit-launcher is started by a BOINC client, in the folder of a job.\n", stderr);
     return 2;
   }
+  if (task->program.empty()) {
+    return fail(launching::status_unverified,
+                std::string(launching::unverified_message) +
+                    "; if the version was changed, it needs a new number");
+  }
   const win32::Handle client = parent_process();
   const win32::Handle nothing = open_null_device();
-  const Job job({.program = task->program,
-                 .arguments = std::wstring(own_arguments()),
-                 .streams = {nothing.get(), nothing.get(), error_log()},
-                 .flags = CREATE_NO_WINDOW});
+  Job job({.program = task->program,
+           .arguments = std::wstring(own_arguments()),
+           .streams = {nothing.get(), nothing.get(), error_log()},
+           .flags = CREATE_NO_WINDOW});
   if (job.error() != 0) {
     return fail(status_not_started, "cannot start " + win32::narrow(task->program) + ": " +
                                         win32::error_text(job.error()));
   }
 
-  const std::array watched{job.process(), client.get()};
-  const DWORD event =
-      WaitForMultipleObjects(client ? 2 : 1, watched.data(), FALSE, task->seconds * 1000);
+  const Ending ending = supervise(job, client, task->seconds);
   job.end();  // The client clears the slot as soon as we are gone.
-  if (event == WAIT_TIMEOUT) {
+  if (ending == Ending::timed_out) {
     return fail(status_timed_out,
                 "the trial was ended at its time limit of " + std::to_string(task->seconds) + " s");
   }
-  if (event != WAIT_OBJECT_0) return fail(1, "the trial was ended with the BOINC client");
+  if (ending == Ending::aborted) return status_aborted;
+  // Without the finish file, the client starts the job again later.
+  if (ending == Ending::quit) return 0;
   if (job.exit_code() == 0) {
     const win32::Handle finish_file(
         CreateFileW(L"boinc_finish_called", GENERIC_WRITE, 0, nullptr, CREATE_ALWAYS, 0, nullptr));

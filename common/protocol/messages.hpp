@@ -19,6 +19,17 @@ inline constexpr std::size_t max_stderr_bytes = 4096;
 /// A host key is this many random bytes, in hex.
 inline constexpr std::size_t host_key_bytes = 32;
 
+inline constexpr std::size_t max_version_files = 4096;
+// The limits of a reply. `write_reply` keeps to them, so a client reads whatever a server sends.
+inline constexpr std::size_t max_reply_bytes = std::size_t{8} << 20U;
+inline constexpr std::size_t max_reply_entries = 100'000;  ///< In all its lists together.
+
+/// Whether it is one plain, visible name, as a client requires of the files that it fetches.
+bool is_portable_name(std::string_view name);
+
+/// Splits as BOINC does: at white space, except in a word that starts with a quote.
+std::vector<std::string> split_command_line(std::string_view line);
+
 struct TrialOutcome {
   std::string trial;  ///< `TrialOffer::name`.
   bool success = false;
@@ -82,7 +93,7 @@ struct OfferedFile {
   std::string url;        ///< Absolute, or relative to the project's URL.
   std::uint64_t size = 0;
   std::string sha256;     ///< In hex.
-  std::string signature;  ///< From `sign_file`; empty when the project has no key.
+  std::string signature;  ///< From `sign_offer`; empty when the project has no key.
   bool main_program = false;
   bool executable = false;
 
@@ -141,15 +152,20 @@ struct Reply {
   bool operator==(const Reply&) const = default;
 };
 
-std::string write_request(const Request& request);
+/// Cuts the host down to what a server takes.
+std::string write_request(Request request);
 /// Throws `InputError`, also when the host or a well-formed host key is missing.
 /// Cuts each outcome's stderr to its last `max_stderr_bytes`.
 Request read_request(std::string_view text, std::string_view source = "the report");
 
 Json offer_to_json(const Offer& offer);
+/// Throws `InputError`.
+Offer offer_from_json(const Json& json);
 Json outcome_to_json(const TrialOutcome& outcome);
 
-std::string write_reply(const Reply& reply);
+/// Leaves out the farthest losers and reasons of a reply that would pass its limits. Throws
+/// `InputError` when that is not enough.
+std::string write_reply(Reply reply);
 /// Throws `InputError`, also when the JSON has no `selections`.
 Reply read_reply(std::string_view text, std::string_view source);
 

@@ -2,9 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
+#include <csignal>
 #include <optional>
 #include <string_view>
 #include <system_error>
@@ -57,6 +62,22 @@ FileStamp FileStamp::of(const Descriptor& file) {
 
 Descriptor open_descriptor(const fs::path& path) {
   return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+}
+
+// Linux grants a read lease only on a file that nobody has open for writing.
+bool is_being_written(const Descriptor& file) {
+  // These refuse leases for reasons of their own.
+  constexpr auto shares =
+      std::to_array<std::uint32_t>({NFS_SUPER_MAGIC, CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC});
+  struct statfs system{};
+  if (fstatfs(file.get(), &system) != 0 ||
+      std::ranges::count(shares, static_cast<std::uint32_t>(system.f_type)) > 0)
+    return false;
+  // A writer that comes during the lease would otherwise end us with SIGIO.
+  if (fcntl(file.get(), F_SETSIG, SIGURG) != 0) return false;
+  if (fcntl(file.get(), F_SETLEASE, F_RDLCK) != 0) return errno == EAGAIN;
+  fcntl(file.get(), F_SETLEASE, F_UNLCK);
+  return false;
 }
 
 FileFacts examine(const Descriptor& file, const fs::path& path) {

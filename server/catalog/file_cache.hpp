@@ -24,7 +24,7 @@ struct FileStamp {
   auto operator<=>(const FileStamp&) const = default;
 };
 
-/// All that is learned from the bytes of a file, once for each change of it.
+/// All that is learned from the bytes of a file, once for each change of it, by `examine`.
 struct FileFacts {
   FileStamp stamp;
   std::string md5;
@@ -34,6 +34,10 @@ struct FileFacts {
 
 /// Not open when it cannot be read. Never waits, even for a pipe.
 Descriptor open_descriptor(const std::filesystem::path& path);
+
+/// Whether some process has the file open for writing. False also where the system does not tell:
+/// for a file of another user, or on a network share.
+bool is_being_written(const Descriptor& file);
 
 /// Reads the whole file. `path` only names it in messages. Throws `InputError`.
 FileFacts examine(const Descriptor& file, const std::filesystem::path& path);

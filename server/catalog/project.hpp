@@ -55,9 +55,8 @@ struct AppVersion {
   /// content that it ran. Empty without `Loading::content_ids`, and when there are no files to run.
   std::string content_id;
   std::shared_ptr<const Seal>
-      seal;                ///< What `hostfit-server sign` left in its folder, if anything.
-  std::string fault;       ///< Why it cannot be sent to anyone; empty when it can.
-  std::string file_fault;  ///< Always empty.
+      seal;           ///< What `hostfit-server sign` left in its folder, if anything.
+  std::string fault;  ///< Why it cannot be sent to anyone; empty when it can.
   /// The place in `App::versions` of the next higher version of this platform and class.
   std::optional<std::size_t> successor;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "catalog/tags.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -12,6 +13,24 @@ namespace hostfit::server {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr Vocabulary listing_tags{.repeated = "platform app",
+                                  .misplaced = "beta deprecated min_version"};
+constexpr Vocabulary platform_tags{.obeyed = "name",
+                                   .harmless = "user_friendly_name deprecated",
+                                   .misplaced = "app platform beta min_version"};
+constexpr Vocabulary app_tags{
+    .obeyed = "name min_version beta deprecated",
+    .harmless =
+        "user_friendly_name weight homogeneous_redundancy homogeneous_app_version "
+        "target_nresults min_avg_pfc host_scale_check non_cpu_intensive locality_scheduling "
+        "n_size_classes fraction_done_exact",
+    .misplaced = "app platform min_core_version max_core_version"};
+/// BOINC's programs and web pages have hundreds of settings here, and projects add their own.
+constexpr Vocabulary config_tags{.obeyed = "max_ncpus prefer_primary_platform",
+                                 .repeated = "config",
+                                 .harmless = "long_name",
+                                 .others = Vocabulary::Others::ignored};
 
 std::string text_of(const xml::Element& parent, const char* name) {
   const std::optional<xml::Element> child = parent.child(name);
@@ -37,13 +56,22 @@ std::uint32_t count_of(const xml::Element& element) {
   return static_cast<std::uint32_t>(count);
 }
 
-void read_app(const xml::Element& element, Listing& listing) {
+void read_app(const xml::Element& element, Listing& listing, std::vector<Diagnostic>& warnings) {
+  check_children(element, app_tags, warnings);
   App app{.name = required_name(element),
           .friendly_name = text_of(element, "user_friendly_name"),
           .beta = flag_of(element, "beta")};
   if (const auto least = element.child("min_version")) app.min_version = count_of(*least);
+  for (const App& earlier : listing.apps) {
+    if (earlier.name != app.name) continue;
+    if (earlier.beta != app.beta || earlier.min_version != app.min_version) {
+      element.fail(
+          fmt::format("the app {} is listed twice, with different rules", in_quotes(app.name)));
+    }
+  }
   if (flag_of(element, "deprecated")) listing.deprecated_apps.push_back(app.name);
-  listing.apps.push_back(std::move(app));
+  if (std::ranges::count(listing.apps, app.name, &App::name) == 0)
+    listing.apps.push_back(std::move(app));
 }
 
 void read_setting(const xml::Element& element, Project& project) {
@@ -72,22 +100,44 @@ void for_each_element(const fs::path& file, std::string_view root,
   }
 }
 
-Listing read_listing(const fs::path& file) {
+Listing read_listing(const fs::path& file, std::vector<Diagnostic>& warnings) {
   Listing listing;
+  TagCheck tags(listing_tags, warnings);
   for_each_element(file, "boinc", [&](const xml::Element& element) {
-    if (element.name() == "platform") listing.platforms.push_back(required_name(element));
-    if (element.name() == "app") read_app(element, listing);
+    tags.check(element);
+    if (element.name() == "app") read_app(element, listing, warnings);
+    if (element.name() != "platform") return;
+    check_children(element, platform_tags, warnings);
+    listing.platforms.push_back(required_name(element));
   });
   return listing;
 }
 
 // BOINC nests the settings in <boinc><config>; a file with only one of the two is as clear.
 void read_config(const fs::path& file, Project& project) {
+  TagCheck tags(config_tags, project.warnings);
+  const auto read = [&](const xml::Element& setting) {
+    tags.check(setting);
+    read_setting(setting, project);
+  };
   for_each_element(file, {}, [&](const xml::Element& element) {
-    read_setting(element, project);
+    read(element);
     if (element.name() != "config") return;
-    for (const xml::Element setting : element) read_setting(setting, project);
+    for (const xml::Element setting : element) read(setting);
   });
+}
+
+bool is_there(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
+
+bool is_leftover(std::string_view name) {
+  constexpr std::string_view endings =
+      "~ .bak .old .orig .rej .save .swp .tmp .part .partial .filepart .crdownload .dpkg-old "
+      ".dpkg-new .dpkg-dist .rpmnew .rpmsave :zone.identifier";
+  const std::string lower = to_lower(name);
+  const auto ends_it = [&](std::string_view ending) { return lower.ends_with(ending); };
+  return (lower.starts_with('#') && lower.ends_with('#')) ||
+         contains_word("thumbs.db desktop.ini", lower) ||
+         std::ranges::any_of(split_words(endings), ends_it);
 }
 
 std::vector<fs::directory_entry> visible_entries(const fs::path& folder) {

@@ -14,6 +14,8 @@ namespace hostfit::server {
 
 inline constexpr std::size_t max_project_file_bytes = std::size_t{4} << 20U;
 
+inline constexpr std::string_view description_file = "version.xml";
+
 /// Calls `read` with each element inside the root, whose name must be `root` unless that is empty.
 void for_each_element(const std::filesystem::path& file, std::string_view root,
                       const std::function<void(const xml::Element&)>& read);
@@ -25,7 +27,7 @@ struct Listing {
   std::vector<std::string> deprecated_apps;
 };
 
-Listing read_listing(const std::filesystem::path& file);
+Listing read_listing(const std::filesystem::path& file, std::vector<Diagnostic>& warnings);
 
 void read_config(const std::filesystem::path& file, Project& project);
 
@@ -37,7 +39,16 @@ bool has_any_file(const AppVersion& version);
 
 /// Adds the folder's other files, and finds the sizes and the main program.
 /// Throws `InputError` when the version could not be delivered.
-void complete_files(AppVersion& version);
+void complete_files(AppVersion& version, std::vector<Diagnostic>& warnings);
+
+/// The name by which the app opens it.
+const std::string& opened_name(const AppFile& file);
+
+/// True of a link that leads nowhere too, which must fail to be read rather than count as absent.
+bool is_there(const std::filesystem::path& path);
+
+/// Whether the name is one that editors, file managers and copying programs leave behind.
+bool is_leftover(std::string_view name);
 
 /// The entries of a folder by name, without those that start with a dot.
 std::vector<std::filesystem::directory_entry> visible_entries(const std::filesystem::path& folder);

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <set>
 
+#include "catalog/catalog_reader.hpp"
 #include "catalog/launcher.hpp"
+#include "catalog/seal.hpp"
 #include "catalog/undefined_classes.hpp"
 #include "hostfit/plan_classes/inspection.hpp"
-#include "protocol/file_signature.hpp"
-#include "support/files.hpp"
+#include "protocol/signatures.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::server {
@@ -25,30 +26,27 @@ struct Launcher {
   std::string why_not;
 };
 
-/// Opens, hashes and signs the files of a snapshot whose project and keys are loaded.
+/// Makes the downloads and deliveries of a snapshot whose project and keys are loaded.
 class Packer {
  public:
-  Packer(Snapshot& snapshot, const Snapshot* previous)
+  Packer(Snapshot& snapshot, FileCache& files, const Snapshot* previous)
       : snapshot_(snapshot),
+        files_(files),
         previous_(previous),
         keys_(snapshot.keys),
         key_folder_(snapshot.project.folder / "keys") {}
 
   void pack() {
-    add_launchers();
-
-    std::vector<AppVersion*> versions;
-    for (App& app : snapshot_.project.apps) {
-      for (AppVersion& version : app.versions) {
-        if (!version.deprecated && version.fault.empty() && open_files(version)) {
-          versions.push_back(&version);
-        }
+    script_ = add_script_launcher();
+    windows_launcher_ = add_windows_launcher();
+    for (const App& app : snapshot_.project.apps) {
+      for (const AppVersion& version : app.versions) {
+        if (version.deprecated || !version.fault.empty()) continue;
+        for (const AppFile& file : version.files) add_file(file);
+        snapshot_.deliveries[&version] = delivery_of(version);
       }
     }
-    // Only now, since a file that versions share needs its .sig in just one of their folders.
-    for (const AppVersion* version : versions)
-      snapshot_.deliveries[version] = delivery_of(*version);
-    warn_of_missing_keys();
+    warn_of_keys();
   }
 
  private:
@@ -56,26 +54,65 @@ class Packer {
     snapshot_.project.warnings.push_back({path.string(), 0, std::move(message)});
   }
 
-  Download& add_download(const std::string& name, std::shared_ptr<const OpenFile> file) {
-    return snapshot_.downloads[name] = {std::move(file), "download/" + percent_encode(name)};
+  [[nodiscard]] const Download* former_download(const std::string& name) const {
+    if (previous_ == nullptr) return nullptr;
+    const auto found = previous_->downloads.find(name);
+    return found == previous_->downloads.end() ? nullptr : &found->second;
   }
 
-  Launcher add_launcher(const std::string& name, std::shared_ptr<const OpenFile> file,
-                        const fs::path& path, std::string_view hint) {
-    Download& download = add_download(name, std::move(file));
-    sign_for_boinc(download, path);
-    if (!download.boinc_signature.empty()) return {name};
-    return {.why_not = fmt::format("the launcher is unsigned ({})", hint)};
+  void add_download(const std::string& name, Download download) {
+    download.url = "download/" + percent_encode(name);
+    if (download.boinc_signature.empty() && keys_.boinc_private) {
+      download.boinc_signature = keys_.boinc_private->sign(download.facts->md5);
+    }
+    if (!download.held && snapshot_.downloads.size() < most_held_) {
+      const Download* const former = former_download(name);
+      const bool is_open = former != nullptr && former->held && former->facts == download.facts;
+      download.held = is_open ? former->held : download.open();
+    }
+    snapshot_.downloads[name] = std::move(download);
   }
 
-  void add_launchers() {
-    script_ = add_launcher(launcher_name(), OpenFile::holding(launcher_script()),
-                           key_folder_ / launcher_name(), "see `hostfit-server init`");
+  void add_file(const AppFile& file) {
+    if (snapshot_.downloads.contains(file.name)) return;
+    add_download(file.name,
+                 {.path = file.path, .facts = file.facts, .boinc_signature = file.boinc_signature});
+  }
+
+  /// `file` is where its signature lies, less the ending.
+  Launcher add_launcher(const std::string& name, Download download, const fs::path& file) {
+    if (!keys_.boinc_public) return {.why_not = "the project has no BOINC key"};
+    // The script is our own, whatever lies in the folder.
+    if (!keys_.boinc_private || !download.path.empty()) {
+      try {
+        download.boinc_signature = read_boinc_signature(file, download.facts->md5, keys_);
+      } catch (const InputError& error) {
+        return {.why_not = error.diagnostic().message};
+      }
+    }
+    if (download.boinc_signature.empty() && !keys_.boinc_private) {
+      return {.why_not =
+                  "the launcher is unsigned (run `hostfit-server sign` where the private key is)"};
+    }
+    add_download(name, std::move(download));
+    return {name};
+  }
+
+  Launcher add_script_launcher() {
+    return add_launcher(launcher_name(), Download::of_bytes(launcher_script()),
+                        key_folder_ / launcher_name());
+  }
+
+  Launcher add_windows_launcher() {
     const fs::path program = key_folder_ / windows_launcher_file;
-    if (!fs::exists(program)) return;
-    const std::shared_ptr<const OpenFile> file = OpenFile::open(program);
-    windows_launcher_ = add_launcher(windows_launcher_name(file->sha256), file, program,
-                                     fmt::format("keys/{}.sig is missing", windows_launcher_file));
+    if (!is_windows_launcher(program)) {
+      return {.why_not = fmt::format(
+                  "keys/{} is {} (it comes with the Windows client)", windows_launcher_file,
+                  fs::exists(program) ? "not whole, or of a release whose launcher is unsafe"
+                                      : "missing")};
+    }
+    const Download download{.path = program, .facts = files_.read(program)};
+    return add_launcher(windows_launcher_name(download.sha256()), download, program);
   }
 
   [[nodiscard]] Launcher launcher_for(std::string_view platform) const {
@@ -84,89 +121,31 @@ class Packer {
     return {.why_not = "there is no launcher for this platform"};
   }
 
-  std::shared_ptr<const OpenFile> open(const AppFile& file) {
-    const OpenFile* former = nullptr;
-    if (previous_ != nullptr && previous_->downloads.contains(file.name)) {
-      const std::shared_ptr<const OpenFile>& held = previous_->downloads.at(file.name).file;
-      if (held->stamp == FileStamp::of(file.path)) return held;
-      former = held.get();
-    }
-    if (fs::canonical(file.path).parent_path() == fs::weakly_canonical(key_folder_)) {
-      throw InputError({file.path.string(), 0, in_quotes(file.name) + " is a link to a key"});
-    }
-    std::shared_ptr<const OpenFile> opened = OpenFile::open(file.path);
-    if (former != nullptr && former->sha256 != opened->sha256) {
-      warn(file.path,
-           "has new contents under its old name; BOINC clients that hold the old file will go on "
-           "using it, so give it a new name and version");
-    }
-    return opened;
-  }
-
-  bool open_files(AppVersion& version) {
-    try {
-      for (const AppFile& file : version.files) {
-        if (!snapshot_.downloads.contains(file.name)) add_download(file.name, open(file));
-        sign_for_boinc(snapshot_.downloads.at(file.name), file.path);
-      }
-      return true;
-    } catch (const InputError& error) {
-      version.fault = error.diagnostic().message;
-      snapshot_.project.faults.push_back(error.diagnostic());
-      return false;
-    }
-  }
-
-  void sign_for_boinc(Download& download, const fs::path& path) {
-    const std::string& md5 = download.file->md5;
-    const fs::path signature_file = path.string() + ".sig";
-    if (keys_.boinc_public && fs::is_regular_file(signature_file)) {
-      const std::string text = read_file(signature_file, max_key_file_bytes);
-      if (const std::optional<std::string> signature = keys_.boinc_public->verified(md5, text)) {
-        download.boinc_signature = *signature;
-      } else {
-        warn(signature_file,
-             fmt::format(
-                 "is stale: it is not this key's signature of the file as it is now; {}",
-                 keys_.boinc_private ? "the file was signed afresh" : "sign the file again"));
-      }
-    }
-    if (download.boinc_signature.empty() && keys_.boinc_private) {
-      download.boinc_signature = keys_.boinc_private->sign(md5);
-    }
-  }
-
-  [[nodiscard]] report::OfferedFile offer_of(const AppFile& file, const Download& download) const {
-    report::OfferedFile offered{.name = file.name,
-                                .open_name = file.open_name,
-                                .url = download.url,
-                                .size = download.file->stamp.size,
-                                .sha256 = download.file->sha256,
-                                .main_program = file.main_program,
-                                .executable = file.executable};
-    if (keys_.ed25519) offered.signature = report::sign_file(*keys_.ed25519, offered);
-    return offered;
+  [[nodiscard]] report::Offer signed_description(const AppVersion& version) const {
+    const bool is_signed_elsewhere = version.seal && !keys_.ed25519;
+    report::Offer offer =
+        is_signed_elsewhere ? version.seal->signed_offer : description_of(version);
+    if (keys_.ed25519) report::sign_offer(*keys_.ed25519, offer);
+    for (report::OfferedFile& file : offer.files) file.url = snapshot_.downloads.at(file.name).url;
+    return offer;
   }
 
   Delivery delivery_of(const AppVersion& version) {
-    Delivery delivery;
-    std::string linked_api;
-    for (const AppFile& file : version.files) {
-      const Download& download = snapshot_.downloads.at(file.name);
-      delivery.files.push_back(offer_of(file, download));
-      delivery.bytes += download.file->stamp.size;
-      if (file.main_program) linked_api = download.file->api_version;
-      if (!download.boinc_signature.empty()) continue;
-      delivery.signed_for_boinc = false;
-      if (keys_.boinc_public) warn(file.path, "is unsigned, so BOINC clients will not run it");
-    }
-    delivery.api_version = version.api_version.empty() ? linked_api : version.api_version;
+    const std::string& linked_api =
+        std::ranges::find_if(version.files, &AppFile::main_program)->facts->api_version;
+    Delivery delivery{.description = signed_description(version),
+                      .api_version = version.api_version.empty() ? linked_api : version.api_version,
+                      .signed_for_boinc = keys_.boinc_public.has_value()};
     if (delivery.api_version.empty()) delivery.api_version = modern_api_version;
 
     const bool is_ordinary = linked_api.empty() && !version.is_wrapper;
     if (!is_ordinary) return delivery;
     const Launcher launcher = launcher_for(version.platform);
     delivery.launcher = launcher.name;
+    // Below version 6, the client would send its messages by a way that the script cannot read.
+    if (!launcher.name.empty() && Version::parse(delivery.api_version) < Version::of(6)) {
+      delivery.api_version = "6.0.0";
+    }
     if (launcher.name.empty() && version.trial && delivery.signed_for_boinc) {
       warn(version.folder,
            "under BOINC's client, its trial must make the file boinc_finish_called itself, since " +
@@ -175,7 +154,7 @@ class Packer {
     return delivery;
   }
 
-  void warn_of_missing_keys() {
+  void warn_of_keys() {
     const auto lacks = [&](std::string_view name, std::string_view effect) {
       warn(key_folder_ / name,
            fmt::format("is missing, so {}; `hostfit-server init` makes the keys", effect));
@@ -183,23 +162,28 @@ class Packer {
     if (!keys_.boinc_public) {
       lacks(key_file::boinc_public, "files are served unsigned, and no BOINC client will run them");
     }
-    if (!keys_.ed25519) {
+    if (keys_.ed25519_public.empty()) {
       lacks(key_file::ed25519, "files are served unsigned, and `hostfit report` will not run them");
     }
     if (keys_.account_secret.empty()) lacks(key_file::account_secret, "account look-up is closed");
+    if (!keys_.boinc_private && has_signed_unsafe_launcher(key_folder_, keys_)) {
+      warn(key_folder_ / key_file::boinc_public,
+           "has signed an earlier launcher, through which whoever controls this server could run "
+           "unsigned programs; change this key with `hostfit-server sign --new-boinc-key`");
+    }
   }
 
   Snapshot& snapshot_;
+  FileCache& files_;
   const Snapshot* previous_;
   const ProjectKeys& keys_;
   fs::path key_folder_;
+  std::size_t most_held_ = most_held_downloads();
   Launcher script_;
-  Launcher windows_launcher_{
-      .why_not = fmt::format("keys/{} is missing (it comes with the Windows client)",
-                             windows_launcher_file)};
+  Launcher windows_launcher_;
 };
 
-/// Else an edit that loses a class would pass for a good one.
+/// A version whose class was deleted is a fault, so that the reload is refused.
 void note_undefined_classes(Project& project) {
   std::set<std::string_view> noted;
   for (const AppVersion* version : versions_without_class(project)) {
@@ -211,21 +195,27 @@ void note_undefined_classes(Project& project) {
 
 }  // namespace
 
-std::shared_ptr<const Descriptor> Download::open() const {
-  if (file->was_overwritten()) return nullptr;
-  return {file, &file->descriptor};
+void Delivery::add_to(report::Offer& offer) const {
+  offer.files = description.files;
+  offer.cmdline_forms = description.cmdline_forms;
+  offer.signature = description.signature;
 }
 
-void Delivery::add_to(report::Offer& offer) const { offer.files = files; }
-
-std::shared_ptr<const Snapshot> load_snapshot(const fs::path& folder, const Snapshot* previous) {
-  auto snapshot = std::make_shared<Snapshot>(Snapshot{
-      .project = load_project(folder, Dialect::corrected, {.strict = true, .content_ids = true})});
-  snapshot->keys = load_keys(folder / "keys");
-  if (snapshot->keys.ed25519) snapshot->ed25519_public_key = snapshot->keys.ed25519->public_key();
+std::shared_ptr<Snapshot> load_snapshot(const fs::path& folder, FileCache& files,
+                                        const Snapshot* previous,
+                                        const std::function<bool(const AppVersion&)>& must_wait) {
+  const ProjectKeys keys = load_keys(folder / "keys");
+  const Reading reading{{.strict = true, .content_ids = true}, keys, files, must_wait};
+  auto snapshot = std::make_shared<Snapshot>(
+      Snapshot{read_project(folder, Dialect::corrected, reading), keys, keys.ed25519_public});
   note_undefined_classes(snapshot->project);
-  Packer(*snapshot, previous).pack();
+  Packer(*snapshot, files, previous).pack();
   return snapshot;
+}
+
+std::shared_ptr<Snapshot> load_snapshot(const fs::path& folder) {
+  FileCache files;
+  return load_snapshot(folder, files);
 }
 
 }  // namespace hostfit::server

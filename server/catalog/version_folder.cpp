@@ -2,9 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <set>
+#include <system_error>
 
+#include "catalog/file_cache.hpp"
 #include "catalog/project_files.hpp"
+#include "catalog/tags.hpp"
+#include "protocol/messages.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::server {
@@ -12,7 +17,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view description_file = "version.xml";
+constexpr Vocabulary version_tags{
+    .obeyed =
+        "beta deprecated dont_throttle needs_network is_wrapper min_core_version "
+        "max_core_version api_version file_prefix trial",
+    .repeated = "file",
+    .misplaced =
+        "command_line cmdline physical_name logical_name main_program copy_file min_version"};
+constexpr Vocabulary file_tags{
+    .obeyed = "physical_name logical_name main_program copy_file",
+    .repeated = "url",
+    .harmless = "gzip",
+    .misplaced = "file beta deprecated trial command_line min_core_version max_core_version"};
+constexpr Vocabulary trial_tags{.obeyed = "command_line", .others = Vocabulary::Others::refused};
 
 constexpr auto version_flags = std::to_array<std::pair<std::string_view, bool AppVersion::*>>({
     {"beta", &AppVersion::beta},
@@ -49,12 +66,9 @@ fs::path read_relative_path(const xml::Element& element) {
   return path.lexically_normal();
 }
 
-Diagnostic unknown_tag(const xml::Element& element) {
-  return element.at(fmt::format("<{}> means nothing here, and is ignored", element.name()));
-}
-
 AppFile read_declared_file(const xml::Element& element, const fs::path& folder,
                            std::vector<Diagnostic>& warnings) {
+  check_children(element, file_tags, warnings);
   AppFile file;
   for (const xml::Element child : element) {
     const std::string_view tag = child.name();
@@ -68,8 +82,6 @@ AppFile read_declared_file(const xml::Element& element, const fs::path& folder,
       file.main_program = child.flag();
     } else if (tag == "copy_file") {
       file.copy_file = child.flag();
-    } else if (tag != "gzip") {
-      warnings.push_back(unknown_tag(child));
     }
   }
   if (file.path.empty()) element.fail("<file> has no <physical_name>");
@@ -95,14 +107,9 @@ void read_version_tag(const xml::Element& element, AppVersion& version,
   } else if (tag == "file_prefix") {
     version.file_prefix = element.text();
   } else if (tag == "trial") {
+    check_children(element, trial_tags, warnings);
     const std::optional<xml::Element> arguments = element.child("command_line");
     if (arguments || element.flag()) version.trial = {arguments ? arguments->text() : ""};
-  } else {
-    // A flag that is only miscased would otherwise send a beta or retired version to everyone.
-    for (const auto& [name, member] : version_flags) {
-      if (equals_any_case(tag, name)) element.fail(fmt::format("write <{}> as <{}>", tag, name));
-    }
-    warnings.push_back(unknown_tag(element));
   }
 }
 
@@ -110,53 +117,108 @@ void read_version_tag(const xml::Element& element, AppVersion& version,
   throw InputError({version.folder.string(), 0, message});
 }
 
-bool belongs_to_version(const fs::directory_entry& entry) {
+/// Such as "version.xml.1" or "version (copy).xml", which must not be sent.
+bool is_stray_description(std::string_view name) {
+  const std::string lower = to_lower(name);
+  return lower.starts_with(description_file) ||
+         (lower.starts_with("version ") && lower.ends_with(".xml"));
+}
+
+bool is_candidate(const fs::directory_entry& entry) {
   const std::string name = entry.path().filename();
   return !entry.is_directory() && name != description_file && !name.ends_with(".sig");
 }
 
-void add_undeclared_files(AppVersion& version) {
+bool belongs_to_version(const fs::directory_entry& entry) {
+  const std::string name = entry.path().filename();
+  return is_candidate(entry) && !is_leftover(name) && !is_stray_description(name);
+}
+
+void add_undeclared_files(AppVersion& version, std::vector<Diagnostic>& warnings) {
   std::set<fs::path> declared;
   for (const AppFile& file : version.files) declared.insert(file.path);
   for (const fs::directory_entry& entry : visible_entries(version.folder)) {
-    if (declared.contains(entry.path()) || !belongs_to_version(entry)) continue;
-    version.files.push_back({.name = entry.path().filename(), .path = entry.path()});
+    if (declared.contains(entry.path()) || !is_candidate(entry)) continue;
+    const std::string name = entry.path().filename();
+    if (belongs_to_version(entry)) {
+      version.files.push_back({.name = name, .path = entry.path()});
+    } else if (is_stray_description(name) && !is_there(version.folder / description_file)) {
+      // It may well say <beta/>.
+      fail(version,
+           fmt::format("there is {}, but no version.xml; rename or remove it", in_quotes(name)));
+    } else {
+      warnings.push_back({entry.path().string(), 0,
+                          "is not sent, for it looks like a back-up or an unfinished copy; if the "
+                          "app needs it, name it in a <file>"});
+    }
   }
+}
+
+/// Each file must be able to lie in a client's folder for the project, and in that for the job.
+void check_names(const AppVersion& version) {
+  std::set<std::string_view> names;
+  std::set<std::string_view> opened_names;
+  for (const AppFile& file : version.files) {
+    if (!report::is_portable_name(file.name)) {
+      fail(version, in_quotes(file.name) + " is not a name that clients can give a file");
+    }
+    if (!names.insert(file.name).second || !opened_names.insert(opened_name(file)).second) {
+      fail(version,
+           in_quotes(file.name) + " has the same name or logical name as another of its files");
+    }
+  }
+}
+
+void measure(AppFile& file, const AppVersion& version) {
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(file.path, error);
+  const Descriptor opened = error ? Descriptor() : open_descriptor(file.path);
+  if (!opened) {
+    const std::string cause = error ? error.message() : std::generic_category().message(errno);
+    fail(version, fmt::format("cannot read {}: {}", in_quotes(file.name), cause));
+  }
+  if (is_being_written(opened)) fail(version, in_quotes(file.name) + " is still being written");
+  file.size = size;
+  const fs::perms permissions = fs::status(file.path).permissions();
+  file.executable = file.main_program || (permissions & fs::perms::owner_exec) != fs::perms::none;
 }
 
 }  // namespace
 
+const std::string& opened_name(const AppFile& file) {
+  return file.open_name.empty() ? file.name : file.open_name;
+}
+
 void read_version_xml(AppVersion& version, std::vector<Diagnostic>& warnings) {
   const fs::path file = version.folder / description_file;
-  if (!fs::exists(file)) return;
+  if (!is_there(file)) return;
+  TagCheck tags(version_tags, warnings);
   for_each_element(file, "version", [&](const xml::Element& element) {
+    tags.check(element);
     read_version_tag(element, version, warnings);
   });
 }
 
 bool has_any_file(const AppVersion& version) {
-  const auto is_there = [](const AppFile& file) { return fs::exists(file.path); };
-  return std::ranges::any_of(version.files, is_there) ||
+  const auto exists = [](const AppFile& file) { return fs::exists(file.path); };
+  return std::ranges::any_of(version.files, exists) ||
          std::ranges::any_of(visible_entries(version.folder), belongs_to_version);
 }
 
-void complete_files(AppVersion& version) {
-  add_undeclared_files(version);
+void complete_files(AppVersion& version, std::vector<Diagnostic>& warnings) {
+  add_undeclared_files(version, warnings);
   if (version.files.empty()) fail(version, "the folder holds no program");
+  if (version.files.size() > report::max_version_files) {
+    fail(version, fmt::format("it has more than the limit of {} files", report::max_version_files));
+  }
   if (version.files.size() == 1) version.files.front().main_program = true;
   if (std::ranges::count(version.files, true, &AppFile::main_program) != 1) {
     fail(version, "there are several files, so version.xml must mark exactly one <main_program/>");
   }
+  check_names(version);
   for (AppFile& file : version.files) {
-    std::error_code error;
-    file.size = fs::file_size(file.path, error);
-    if (error) {
-      file.size = 0;
-      fail(version, fmt::format("cannot read {}: {}", in_quotes(file.name), error.message()));
-    }
+    measure(file, version);
     version.download_bytes += file.size;
-    const fs::perms permissions = fs::status(file.path).permissions();
-    file.executable = file.main_program || (permissions & fs::perms::owner_exec) != fs::perms::none;
   }
 }
 

@@ -16,5 +16,6 @@ void add_lint_command(cli::Program& program);
 void add_needs_command(cli::Program& program);
 void add_select_command(cli::Program& program);
 void add_serve_command(cli::Program& program);
+void add_sign_command(cli::Program& program);
 
 }  // namespace hostfit::server

@@ -64,7 +64,7 @@ void add_starter_files(Builder& builder) {
   }
 }
 
-void add_keys(Builder& builder, ProjectKeys keys) {
+void add_keys(Builder& builder, const fs::path& project, ProjectKeys keys) {
   const fs::path folder = "keys";
   // A lone public key means that the private one is kept elsewhere.
   if (!keys.boinc_public) {
@@ -73,7 +73,12 @@ void add_keys(Builder& builder, ProjectKeys keys) {
     builder.add(folder / key_file::boinc_private, keys.boinc_private->text(), owner_only);
   }
   builder.add(folder / key_file::boinc_public, keys.boinc_public->text());
-  builder.add(folder / key_file::ed25519, SigningKey::generate().to_pem(), owner_only);
+  if (keys.ed25519_public.empty()) {
+    const SigningKey key = SigningKey::generate();
+    keys.ed25519_public = key.public_key();
+    builder.add(folder / key_file::ed25519, key.to_pem(), owner_only);
+  }
+  builder.add(folder / key_file::ed25519_public, keys.ed25519_public + '\n');
   builder.add(folder / key_file::account_secret, random_hex(secret_bytes) + '\n', owner_only);
   builder.add(folder / key_file::admin_token, random_hex(secret_bytes) + '\n', owner_only);
 
@@ -81,7 +86,7 @@ void add_keys(Builder& builder, ProjectKeys keys) {
   const fs::path launcher = folder / launcher_name();
   if (keys.boinc_private) {
     builder.add(launcher.string() + ".sig", keys.boinc_private->sign(md5_hex(launcher_script())));
-  } else {
+  } else if (!fs::exists(project / (launcher.string() + ".sig"))) {
     builder.add(launcher, launcher_script());
   }
 }
@@ -108,7 +113,7 @@ cli::ExitStatus init(const InitOptions& options) {
   fs::create_directories(project / "apps");
   if (fs::create_directory(project / "keys"))
     fs::permissions(project / "keys", fs::perms::owner_all);
-  add_keys(builder, keys);
+  add_keys(builder, project, keys);
 
   if (!builder.made_any()) fmt::print("{} lacks nothing\n", options.project);
   std::fflush(stdout);
@@ -116,7 +121,8 @@ cli::ExitStatus init(const InitOptions& options) {
   if (!fs::exists(launcher.string() + ".sig")) {
     fmt::print(stderr,
                "The private key is not here. For trials of ordinary programs under BOINC's client, "
-               "sign {0} with it, and save the signature as {0}.sig\n",
+               "run `hostfit-server sign` where it is, or sign {0} with it and save the signature "
+               "as {0}.sig\n",
                launcher.string());
   }
   fmt::print(stderr, "Next: hostfit-server serve {}\n", options.project);

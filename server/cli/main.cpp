@@ -9,6 +9,7 @@ int main(int argc, char** argv) {
   hostfit::server::add_lint_command(program);
   hostfit::server::add_needs_command(program);
   hostfit::server::add_select_command(program);
+  hostfit::server::add_sign_command(program);
   hostfit::server::add_serve_command(program);
   hostfit::server::add_import_command(program);
   hostfit::server::add_fleet_commands(program);

@@ -2,12 +2,11 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
 
-#include "catalog/snapshot.hpp"
+#include "catalog/publisher.hpp"
 
 namespace hostfit::server {
 
@@ -17,7 +16,9 @@ class LiveProject {
   struct Status {
     std::uint64_t reloads = 0;
     std::uint64_t refused_reloads = 0;
-    std::string error;  ///< Why the folder, as it is now, is not what is served. Else empty.
+    std::uint64_t waiting_versions = 0;  ///< New ones that are not sent until the admin says so.
+    /// Set while the folder is not what is served. Anyone may read it: only the log has the cause.
+    std::string error;
   };
 
   /// Faults are logged, and cost only what they touch. Throws `InputError`.
@@ -26,20 +27,19 @@ class LiveProject {
   [[nodiscard]] std::shared_ptr<const Snapshot> snapshot() const;
   [[nodiscard]] Status status() const;
 
-  /// Swaps in the folder as it is now, unless it has a fault that the served one has not.
+  /// The admin's word that all files are whole: swaps in the folder as it is now, unless it has a
+  /// fault that the served one has not.
   void reload();
-  /// Reloads once files have changed and then stayed the same since the previous call, so that
-  /// a file is not read while it is being copied in.
+  /// Takes in what has changed and then stayed the same since the previous call, except app files
+  /// that the admin has neither signed nor moved into place.
   void reload_if_changed();
 
  private:
-  using Stamps = std::map<std::string, FileStamp>;
+  void swap_in_edit();
 
-  [[nodiscard]] Stamps take_stamps() const;
-
-  const std::filesystem::path folder_;
-  Stamps loaded_;
-  Stamps last_seen_;
+  Publisher publisher_;
+  FolderStamps loaded_;
+  FolderStamps last_seen_;
   mutable std::mutex mutex_;
   std::shared_ptr<const Snapshot> snapshot_;
   Status status_;

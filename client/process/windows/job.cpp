@@ -5,8 +5,12 @@
 namespace hostfit::client {
 namespace {
 
-/// PROC_THREAD_ATTRIBUTE_JOB_LIST, which MinGW-w64 10 lacks.
-constexpr DWORD_PTR job_list_attribute = 0x2000d;
+/// NtSuspendProcess or NtResumeProcess, which every Windows has, and no header declares.
+void call_on_process(const char* function, HANDLE process) {
+  using Call = LONG WINAPI(HANDLE);
+  Call* const call = win32::function_in<Call>(GetModuleHandleW(L"ntdll.dll"), function);
+  if (call != nullptr) call(process);
+}
 
 /// Backslashes are special only before a quote, where they must be doubled.
 std::wstring quoted(const std::wstring& word) {
@@ -94,9 +98,7 @@ DWORD Job::start(const JobSpec& spec) {
   // Naming them keeps one thread's child from inheriting the pipes of another's.
   std::vector handles{streams[0].get(), streams[1].get(), streams[2].get(), spec.extra};
   std::erase(handles, nullptr);
-  // It is born into the job, so there is no moment at which it could escape.
-  std::vector jobs{job_.get()};
-  Attributes attributes(2);
+  Attributes attributes(1);
   STARTUPINFOEXW startup{.StartupInfo = {.cb = sizeof startup,
                                          .dwFlags = STARTF_USESTDHANDLES,
                                          .hStdInput = streams[0].get(),
@@ -112,13 +114,16 @@ DWORD Job::start(const JobSpec& spec) {
       SetInformationJobObject(job_.get(), JobObjectExtendedLimitInformation, &limits,
                               sizeof limits) &&
       attributes.set(PROC_THREAD_ATTRIBUTE_HANDLE_LIST, handles) &&
-      attributes.set(job_list_attribute, jobs) &&
-      CreateProcessW(named_apart, line.data(), nullptr, nullptr, !handles.empty(),
-                     spec.flags | EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT,
-                     environment.empty() ? nullptr : environment.data(),
-                     spec.folder.empty() ? nullptr : spec.folder.c_str(), &startup.StartupInfo,
-                     &started);
+      CreateProcessW(
+          named_apart, line.data(), nullptr, nullptr, !handles.empty(),
+          spec.flags | CREATE_SUSPENDED | EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT,
+          environment.empty() ? nullptr : environment.data(),
+          spec.folder.empty() ? nullptr : spec.folder.c_str(), &startup.StartupInfo, &started);
   if (!done) return GetLastError();
+  // It joins the job before it runs, so that nothing escapes. Only Windows 10 can do that in one
+  // step. Windows 7 refuses it when we are in a job ourselves, and the process then runs alone.
+  AssignProcessToJobObject(job_.get(), started.hProcess);
+  ResumeThread(started.hThread);
   CloseHandle(started.hThread);
   process_ = win32::Handle(started.hProcess);
   return 0;
@@ -142,11 +147,35 @@ double Job::cpu_seconds() const {
   return static_cast<double>(sums.TotalUserTime.QuadPart + sums.TotalKernelTime.QuadPart) / 1e7;
 }
 
+void Job::suspend() {
+  if (!suspended_.empty()) return;
+  constexpr std::size_t most = 1024;
+  std::vector<ULONG_PTR> room(most + 1);
+  QueryInformationJobObject(job_.get(), JobObjectBasicProcessIdList, room.data(),
+                            static_cast<DWORD>(room.size() * sizeof(ULONG_PTR)), nullptr);
+  // The ids follow two counts, which share the first place.
+  std::vector<ULONG_PTR> ids(room.begin() + 1, room.end());
+  std::erase(ids, ULONG_PTR{0});
+  if (ids.empty()) ids.push_back(GetProcessId(process_.get()));
+  for (const ULONG_PTR id : ids) {
+    win32::Handle process(OpenProcess(PROCESS_SUSPEND_RESUME, FALSE, static_cast<DWORD>(id)));
+    if (!process) continue;
+    call_on_process("NtSuspendProcess", process.get());
+    suspended_.push_back(std::move(process));
+  }
+}
+
+void Job::resume() {
+  for (const win32::Handle& process : suspended_) call_on_process("NtResumeProcess", process.get());
+  suspended_.clear();
+}
+
 // Its files cannot be removed until it has gone. One that is stuck in a kernel driver never goes.
 void Job::end() const {
   constexpr DWORD grace_ms = 3000;
   const ULONGLONG deadline = GetTickCount64() + grace_ms;
   TerminateJobObject(job_.get(), 1);
+  TerminateProcess(process_.get(), 1);
   WaitForSingleObject(process_.get(), grace_ms);
   while (accounts().ActiveProcesses > 0 && GetTickCount64() < deadline) Sleep(1);
 }

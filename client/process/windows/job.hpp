@@ -37,6 +37,9 @@ class Job {
   [[nodiscard]] HANDLE process() const { return process_.get(); }
   [[nodiscard]] int exit_code() const;
   [[nodiscard]] double cpu_seconds() const;
+  /// Holds every process in the job still, until `resume`.
+  void suspend();
+  void resume();
   /// Ends every process in the job, and waits a little for them to go.
   void end() const;
 
@@ -46,6 +49,7 @@ class Job {
 
   win32::Handle job_;
   win32::Handle process_;
+  std::vector<win32::Handle> suspended_;
   DWORD error_;
 };
 

@@ -4,7 +4,7 @@
 
 #include "catalog/keys/digest.hpp"
 #include "hostfit/common/errors.hpp"
-#include "support/files.hpp"
+#include "support/encoding.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::server {
@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 std::optional<std::string> text_of(const fs::path& file) {
   if (!fs::exists(file)) return std::nullopt;
-  return std::string(trim(without_bom(read_file(file, max_key_file_bytes))));
+  return std::string(trim(read_text_file(file, max_key_file_bytes)));
 }
 
 template <class Key>
@@ -40,6 +40,20 @@ std::vector<KeyChange> read_key_changes(const fs::path& folder, const BoincPubli
   }
 }
 
+std::string read_ed25519_public(const fs::path& folder, const std::optional<SigningKey>& secret) {
+  const fs::path file = folder / key_file::ed25519_public;
+  const std::optional<std::string> text = text_of(file);
+  if (!text) return secret ? secret->public_key() : "";
+  if (!is_public_key(*text)) {
+    throw InputError({file.string(), 0, "is not an Ed25519 public key, which is 64 hex digits"});
+  }
+  if (secret && !equals_any_case(secret->public_key(), *text)) {
+    throw InputError({(folder / key_file::ed25519).string(), 0,
+                      fmt::format("is not the other half of {}", key_file::ed25519_public)});
+  }
+  return to_lower(*text);
+}
+
 }  // namespace
 
 ProjectKeys load_keys(const fs::path& folder) {
@@ -48,6 +62,7 @@ ProjectKeys load_keys(const fs::path& folder) {
                    .ed25519 = key_in(folder / key_file::ed25519, SigningKey::from_pem),
                    .account_secret = text_of(folder / key_file::account_secret).value_or(""),
                    .admin_token = text_of(folder / key_file::admin_token).value_or("")};
+  keys.ed25519_public = read_ed25519_public(folder, keys.ed25519);
   if (keys.boinc_private) {
     const BoincPublicKey derived = keys.boinc_private->public_key();
     if (keys.boinc_public && keys.boinc_public->text() != derived.text()) {

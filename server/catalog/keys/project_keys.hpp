@@ -17,6 +17,7 @@ namespace key_file {
 inline constexpr std::string_view boinc_public = "code_sign_public";
 inline constexpr std::string_view boinc_private = "code_sign_private";
 inline constexpr std::string_view ed25519 = "ed25519_private.pem";
+inline constexpr std::string_view ed25519_public = "ed25519_public";
 inline constexpr std::string_view account_secret = "account_secret";
 inline constexpr std::string_view admin_token = "admin_token";
 }  // namespace key_file
@@ -35,6 +36,7 @@ struct ProjectKeys {
   std::optional<BoincPrivateKey> boinc_private;
   std::vector<KeyChange> key_changes;
   std::optional<SigningKey> ed25519;
+  std::string ed25519_public;  ///< In hex.
   std::string account_secret;
   std::string admin_token;
 };

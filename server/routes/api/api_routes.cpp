@@ -134,14 +134,14 @@ http::Response answer_download(Call& call) {
   if (found == call.snapshot.downloads.end()) {
     return http::error_response(404, "the project has no file " + in_quotes(name));
   }
-  const std::shared_ptr<const OpenFile>& file = found->second.file;
-  if (file->was_overwritten()) {
+  const Download& download = found->second;
+  const std::shared_ptr<const Descriptor> file = download.open();
+  if (!file) {
     http::Response response = http::error_response(503, in_quotes(name) + " is being changed");
     response.headers.emplace_back("Retry-After", "2");
     return response;
   }
-  return http::file_response(call.request, {{file, &file->descriptor}, 0, file->stamp.size},
-                             file->sha256);
+  return http::file_response(call.request, {file, 0, download.size()}, download.sha256());
 }
 
 }  // namespace hostfit::server

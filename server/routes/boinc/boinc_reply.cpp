@@ -108,7 +108,7 @@ class ReplyWriter {
     if (!download.boinc_signature.empty()) {
       xml_.lines("file_signature", download.boinc_signature);
     }
-    xml_.integer("nbytes", static_cast<std::int64_t>(download.file->stamp.size));
+    xml_.integer("nbytes", static_cast<std::int64_t>(download.size()));
     xml_.close();
   }
 
@@ -173,7 +173,8 @@ class ReplyWriter {
   void workunit(const Assignment& assignment, const Delivery* delivery, const Terms& terms) {
     const auto longest =
         static_cast<double>((settings_.trial_time_limit + backstop_margin).count());
-    const double file_bytes = delivery != nullptr ? static_cast<double>(delivery->bytes) : 0;
+    const AppVersion* const version = assignment.choice.version;
+    const double file_bytes = version != nullptr ? static_cast<double>(version->download_bytes) : 0;
     xml_.open("workunit");
     xml_.text("name", assignment.trial_name);
     xml_.text("app_name", assignment.app->name);
@@ -185,7 +186,7 @@ class ReplyWriter {
     xml_.real("rsc_disk_bound", file_bytes + scratch_space.value);
     if (delivery != nullptr && !delivery->launcher.empty()) {
       const auto program =
-          std::ranges::find_if(delivery->files, &report::OfferedFile::main_program);
+          std::ranges::find_if(delivery->description.files, &report::OfferedFile::main_program);
       file_ref({program->name, launcher_link_name(settings_.trial_time_limit)});
     }
     xml_.close();

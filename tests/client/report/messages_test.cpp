@@ -7,7 +7,7 @@
 #include "harness/files.hpp"
 #include "harness/paths.hpp"
 #include "hostfit/common/host_io.hpp"
-#include "protocol/file_signature.hpp"
+#include "protocol/signatures.hpp"
 #include "protocol/trial_timing.hpp"
 #include "support/text.hpp"
 
@@ -69,6 +69,28 @@ TEST(ReportMessages, ReplyWithVeryManyLosersStaysReadable) {
   EXPECT_EQ(read_reply(write_reply(reply), "reply").selections.at(0).losers.size(), 256U);
 }
 
+TEST(ReportMessages, EveryListOfAReplyMayBeLong) {
+  const std::vector<Ground> reasons(300, {"tag", "why"});
+  Reply reply{.selections = std::vector<Offer>(300)};
+  reply.selections[0] = {.version = 1,
+                         .devices = std::vector<std::string>(300, "card"),
+                         .files = std::vector(max_version_files, sample_file())};
+  reply.selections[1] = {.reasons = reasons, .losers = {{.reasons = reasons}}};
+  const Reply read = read_reply(write_reply(reply), "reply");
+  ASSERT_EQ(read.selections.size(), 300U);
+  EXPECT_EQ(read.selections[0].files, reply.selections[0].files);
+  EXPECT_EQ(read.selections[1].reasons.size(), 256U);
+}
+
+TEST(ReportMessages, AReplyPastItsLimitsLosesExplanationsOrIsNotSent) {
+  const Ground wordy{"tag", std::string(40'000, 'x')};
+  const Reply reply{.selections = {{.reasons = std::vector(256, wordy)}}};
+  const std::string text = write_reply(reply);
+  EXPECT_LE(text.size(), max_reply_bytes);
+  EXPECT_EQ(read_reply(text, "reply").selections.at(0).reasons.at(0), wordy);
+  EXPECT_THROW(write_reply({.project = std::string(max_reply_bytes, 'x')}), InputError);
+}
+
 TEST(ReportMessages, BadRequestIsRefusedWithItsCause) {
   const std::string with_host = R"({"host": {"cpu": {}, "opencl_cpu_prop": [], "gpus": []})";
   const std::pair<std::string, std::string> cases[] = {
@@ -125,7 +147,7 @@ TEST(Crypto, KeyIsReadBackHoweverAnEditorSavedIt) {
 TEST(FileSignature, CoversAllButTheUrl) {
   const SigningKey key = SigningKey::generate();
   OfferedFile file = sample_file();
-  file.signature = sign_file(key, file);
+  file.signature = key.sign(statement_of(file));
   file.url = "mirror/app";
   EXPECT_TRUE(is_signed_by(key.public_key(), file));
   EXPECT_FALSE(is_signed_by(SigningKey::generate().public_key(), file));
@@ -140,10 +162,20 @@ TEST(FileSignature, CoversAllButTheUrl) {
   for (const OfferedFile& one : forged) EXPECT_FALSE(is_signed_by(key.public_key(), one));
 }
 
-TEST(FileSignature, IsOfTheDocumentedText) {
-  const SigningKey key = SigningKey::generate();
-  EXPECT_EQ(sign_file(key, sample_file()),
-            key.sign("hostfit-file-1\n8:app_1.08\n3:app\n3\n11\n" + sha256_hex("abc")));
+TEST(Signatures, AreOfTheDocumentedTexts) {
+  const std::string file = "hostfit-file-1\n8:app_1.08\n3:app\n3\n11\n" + sha256_hex("abc");
+  EXPECT_EQ(statement_of(sample_file()), file);
+  const Offer offer{.app = "search",
+                    .version = 108,
+                    .platform = "x86_64-pc-linux-gnu",
+                    .plan_class = "mt",
+                    .files = {sample_file()},
+                    .trial = TrialOffer{"t1", "--short", 120},
+                    .cmdline_forms = {"--nthreads {ncpus}"}};
+  EXPECT_EQ(statement_of(offer),
+            "hostfit-version-1\n6:search\n108\n19:x86_64-pc-linux-gnu\n2:mt\n7:--short\n1\n"
+            "18:--nthreads {ncpus}\n101:" +
+                file + "\n");
 }
 
 TEST(TrialTiming, LastLineGivesOperationsOverSeconds) {

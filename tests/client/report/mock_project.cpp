@@ -4,7 +4,7 @@
 
 #include "harness/paths.hpp"
 #include "hostfit/common/host_io.hpp"
-#include "protocol/file_signature.hpp"
+#include "protocol/signatures.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::test {
@@ -28,11 +28,13 @@ MockProject::MockProject()
                         {"XDG_CACHE_HOME", home / "cache"},
                         {"TMPDIR", home / "tmp"},
                         {"no_proxy", "127.0.0.1"}};
-  const Host host{.platforms = {"x86_64-pc-linux-gnu"},
-                  .cpu = {.count = 2},
-                  .os_name = "Linux",
-                  .drivers = {{.icd = "first.icd", .library = "libfirst.so"},
-                              {.icd = "second.icd", .library = "libsecond.so"}}};
+  const Host host{
+      .platforms = {"x86_64-pc-linux-gnu"},
+      .cpu = {.count = 2},
+      .os_name = "Linux",
+      .opencl_cpu_prop = {{.name = "Card", .platform_name = "Platform", .uuid = "0a-1b"}},
+      .drivers = {{.icd = "first.icd", .library = "libfirst.so"},
+                  {.icd = "second.icd", .library = "libsecond.so"}}};
   host_file = home.write("host.json", write_host_json(host));
   reply = {.project = "Mock", .public_key = key.public_key()};
   reply.selections.push_back({.app = "search",
@@ -41,7 +43,8 @@ MockProject::MockProject()
                               .platform = "x86_64-pc-linux-gnu",
                               .plan_class = "mt",
                               .avg_ncpus = 2,
-                              .projected_flops = {8e9}});
+                              .projected_flops = {8e9},
+                              .cmdline_forms = {""}});
 }
 
 report::OfferedFile& MockProject::add_file(const std::string& name, const std::string& content) {
@@ -60,7 +63,7 @@ report::OfferedFile& MockProject::add_file(const std::string& name, const std::s
 
 void MockProject::sign() {
   reply.public_key = key.public_key();
-  for (report::OfferedFile& file : offer().files) file.signature = report::sign_file(key, file);
+  report::sign_offer(key, offer());
 }
 
 std::vector<std::string> MockProject::command(const std::string& url,

@@ -22,7 +22,7 @@ class MockProject : public testing::Test {
   /// Adds a signed file to the offer. The first is the main program.
   report::OfferedFile& add_file(const std::string& name, const std::string& content);
   void add_script(const std::string& lines) { add_file("app", "#!/bin/sh\n" + lines + "\n"); }
-  /// Signs again, after a change to the files or the key.
+  /// Signs again, after a change to the files, the arguments or the key.
   void sign();
 
   /// `hostfit report URL --host host.json --download downloads FLAGS…`

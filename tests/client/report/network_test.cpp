@@ -197,7 +197,7 @@ TEST_F(ReportNetwork, AnswerThatIsNoReplyIsTheServersFailure) {
       {answer(200, R"({"selections": [{"version": "new"}]})"), "/selections/0/version"},
       {answer(200, R"({"selections": [], "public_key": "x"})"), "not an Ed25519 key"},
       {answer(200, std::string(100'000, '[')), "cannot be used"},
-      {answer(200, std::string(client::max_reply_bytes + 1, ' ')), "limit of 8 MiB"},
+      {answer(200, std::string(report::max_reply_bytes + 1, ' ')), "limit of 8 MiB"},
       {answer(304), "HTTP status 304"}};
   for (const auto& [given, cause] : cases) {
     report_answers = {given};

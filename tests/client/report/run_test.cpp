@@ -1,7 +1,6 @@
 #include <nlohmann/json.hpp>
 
 #include "client/report/mock_project.hpp"
-#include "report/trial.hpp"
 
 namespace hostfit::test {
 namespace {
@@ -35,8 +34,8 @@ class Trust : public Trial {
 };
 
 TEST(CommandLine, IsSplitAsBoincSplitsIt) {
-  EXPECT_THAT(client::split_command_line(" \t"), IsEmpty());
-  EXPECT_THAT(client::split_command_line(R"( -a  "b c" 'd "e"' "" it's "open end)"),
+  EXPECT_THAT(report::split_command_line(" \t"), IsEmpty());
+  EXPECT_THAT(report::split_command_line(R"( -a  "b c" 'd "e"' "" it's "open end)"),
               ElementsAre("-a", "b c", "d \"e\"", "", "it's", "open end"));
 }
 
@@ -73,6 +72,8 @@ TEST_F(Trial, ArgumentsAreTheTrialsThenTheClasssAndMeetNoShell) {
   add_script(R"(printf '[%s]' "$@")");
   offer().trial->command_line = "--short \"two words\"";
   offer().cmdline = " $HOME * ;true";
+  offer().cmdline_forms = {offer().cmdline};
+  sign();
   EXPECT_THAT(run_it().out, HasSubstr("[--short][two words][$HOME][*][;true]"));
 }
 
@@ -152,8 +153,10 @@ TEST_F(Trial, IsStoppedAtTheServersTimeLimitOrTheVolunteers) {
 TEST_F(Trial, ProgramRunsEvenWhenNoOutcomeIsWanted) {
   add_script("echo got \"$@\"");
   offer().trial = {"", "--short", 120};
+  sign();
   EXPECT_THAT(run_it().out, HasSubstr("| got --short\n"));
   offer().trial.reset();
+  sign();
   EXPECT_THAT(run_it().out, HasSubstr("| got\n"));
   EXPECT_EQ(reports().size(), 2U);
 }
@@ -201,6 +204,47 @@ TEST_F(Trust, SignedFileCannotBePassedOffUnderAnotherName) {
 TEST_F(Trust, OneUnsignedFileStopsTheWholeVersion) {
   add_file("library.so", "code").signature = "";
   expect_not_run("\"library.so\" lacks a good signature");
+}
+
+TEST_F(Trust, ArgumentsThatNobodySignedAreNotObeyed) {
+  offer().trial->command_line = "--output /elsewhere";
+  expect_not_run("not those that the project signed");
+  offer().trial->command_line = "";
+  offer().cmdline = "--output /elsewhere";
+  expect_not_run("not those that the project signed");
+  offer().cmdline_forms = {offer().cmdline};
+  expect_not_run("not those that the project signed");
+  offer().signature = "";
+  expect_not_run("not the version with its arguments");
+}
+
+TEST_F(Trust, SignedFilesCannotBeMixedBetweenVersions) {
+  const report::Offer alone = offer();
+  const report::OfferedFile library = add_file("library.so", "code");
+  offer() = alone;
+  offer().files.push_back(library);
+  expect_not_run("not those that the project signed");
+}
+
+TEST_F(Trust, APlaceholderTakesOnlyANumberOrOneOfTheHostsOwnWords) {
+  offer().cmdline_forms = {"-t {ncpus}0 -d {opencl_driver} -u {device_uuid} {x}"};
+  sign();
+  for (const char* line : {"-t 2 --evil 20 -d pocl -u 0a-1b {x}", "-t -20 -d pocl -u 0a-1b {x}",
+                           "-t 20 -d ../pocl -u 0a-1b {x}", "-t 20 -d pocl -u ff {x}",
+                           "-t 20 -d pocl -u 0a-1b y", "-t 20 -d pocl -u 0a-1b {x} more", ""}) {
+    offer().cmdline = line;
+    expect_not_run("not those that the project signed");
+  }
+  offer().cmdline = "-t 120 -d pocl -u 0a-1b {x}";
+  EXPECT_EQ(run_it().status, 0);
+}
+
+TEST_F(Trial, NoTextOfTheServersOwnReachesTheEnvironment) {
+  add_script("env");
+  offer().resource = offer().opencl_driver = "planted";
+  offer().device = {.name = "planted", .platform_name = "planted", .uuid = "planted"};
+  EXPECT_THAT(run_it().out,
+              testing::AllOf(HasSubstr("HOSTFIT_NCPUS="), Not(HasSubstr("=planted"))));
 }
 
 TEST_F(Trust, ChangedKeyIsRefusedUntilTheVolunteerAcceptsIt) {

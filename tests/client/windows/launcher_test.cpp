@@ -3,6 +3,7 @@
 
 #include "client/windows/wine.hpp"
 #include "server/routes/fixtures.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::test {
@@ -46,14 +47,22 @@ class WindowsLauncher : public Test {
     const TestServer server(project.path(), {"--trial-seconds", std::to_string(limit.count())});
     const std::string reply = peer.call(server);
     std::string main_program;
+    std::string init_data = "<app_init_data>\r\n<comm_obj_name>" + mark + "</comm_obj_name>\r\n";
+    for (const std::string& name : all_of(first_of(reply, "app_version"), "file_name")) {
+      init_data += fmt::format("<app_file>{}</app_file>\r\n", name);
+    }
+    // As where the server has put that list into the preferences.
+    if (!verifies) init_data += "</project_preferences>\r\n";
+    home.write((slot / "init_data.xml").string(), init_data + "</app_init_data>\r\n");
     for (const std::string& reference : all_of(reply, "file_ref")) {
       const std::string path = stage(server, reference);
       if (contains(reference, "<main_program/>")) main_program = path;
     }
     const std::string line = fmt::format("{} {} {}", main_program, first_of(reply, "command_line"),
                                          first_of(reply, "cmdline"));
-    return wine.start({windows_build("test-bin/fake-boinc.exe"), Wine::path_of(slot), line},
-                      {.folder = home / data_folder});
+    return wine.start(
+        {windows_build("test-bin/fake-boinc.exe"), Wine::path_of(slot), line, "shm_" + mark},
+        {.folder = home / data_folder});
   }
 
   [[nodiscard]] std::string error_log() const {
@@ -61,6 +70,14 @@ class WindowsLauncher : public Test {
   }
   [[nodiscard]] bool finished() const { return fs::exists(slot / "boinc_finish_called"); }
 
+  /// Returns once the launcher has taken it.
+  void order(std::string_view message) const {
+    const fs::path file = home / data_folder / "order";
+    write_file(file, message);
+    ASSERT_TRUE(eventually([&] { return !fs::exists(file); }));
+  }
+
+  bool verifies = true;
   static constexpr std::string_view data_folder = "Données 数据/BOINC";
   const Wine& wine = Wine::shared();
   TestProject project;
@@ -97,6 +114,28 @@ TEST_F(WindowsLauncher, EndsTheProgramAndItsChildrenAtTheTimeLimit) {
   EXPECT_THAT(error_log(), HasSubstr("time limit of 2 s"));
   EXPECT_FALSE(finished());
   EXPECT_TRUE(eventually([&] { return !Wine::runs(mark); }));
+}
+
+TEST_F(WindowsLauncher, RunsNothingThatTheClientHasNotVerified) {
+  offer_fake_app("plain");
+  verifies = false;
+  EXPECT_EQ(start_job().wait(), 213);
+  EXPECT_THAT(error_log(), Not(HasSubstr("[plain]")));
+}
+
+TEST_F(WindowsLauncher, HeedsSuspendResumeAndQuit) {
+  offer_fake_app("tick " + mark);
+  Process client = start_job(std::chrono::seconds(600));
+  ASSERT_TRUE(eventually([&] { return error_log().ends_with('.'); }));
+  for (int times = 0; times < 2; ++times) order("<suspend/>");
+  const std::string held = error_log();
+  for (int times = 0; times < 3; ++times) order("<reread_app_info/>");
+  EXPECT_EQ(error_log(), held);
+  order("<resume/>");
+  EXPECT_TRUE(eventually([&] { return error_log() != held; }));
+  write_file(home / data_folder / "order", "<quit/>");
+  EXPECT_EQ(client.wait(), 0);
+  EXPECT_FALSE(finished());
 }
 
 TEST_F(WindowsLauncher, NothingOutlivesTheClient) {

@@ -33,6 +33,7 @@ class WindowsReport : public MockProject {
   report::TrialOutcome trial_with(const std::string& line, std::vector<std::string> flags = {}) {
     if (offer().files.empty()) add_file("mon appli 程序.exe", fake_app());
     offer().trial = {.name = "trial", .command_line = line};
+    sign();
     flags.emplace_back("--run");
     const Finished done = report_from_windows(server.url(), flags);
     EXPECT_THAT(done.out, HasSubstr("The project was told")) << done.err;

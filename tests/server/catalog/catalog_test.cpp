@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <array>
+
 #include "catalog/rules.hpp"
 #include "harness/paths.hpp"
 #include "server/catalog/project_folder.hpp"
@@ -67,6 +69,11 @@ TEST(Catalog, VersionXmlIsReadAsPeopleSaveIt) {
 TEST(Catalog, ABadVersionXmlCostsOnlyItsVersion) {
   for (const char* tags :
        {"<min_core_version>new</min_core_version>", "<beta>yes</beta>", "<Beta/>", "<trial>",
+        "<btea/>", "<min_core_verison>7.0</min_core_verison>",
+        "<trial><cmdline>-x</cmdline></trial>", "<trial><beta/></trial>",
+        "<command_line>-x</command_line>", "<beta>1</beta><beta>0</beta>",
+        "<file><physical_name>x</physical_name><Main_Program/></file>",
+        "<file><physical_name>x</physical_name><beta/></file>",
         "<file><physical_name>../../../../keys/code_sign_private</physical_name></file>",
         "<file><physical_name>/etc/hosts</physical_name></file>"}) {
     const ProjectFolder folder;
@@ -171,6 +178,61 @@ TEST(Catalog, ConfigXmlGivesTheSettings) {
               ThrowsMessage<InputError>(HasSubstr("config.xml:2: <max_ncpus> holds \"many\"")));
 }
 
+TEST(Catalog, ASlipInATagThatIsObeyedIsNamedWithItsLine) {
+  const std::array<std::array<std::string, 3>, 8> slips{
+      {{"project.xml", "<app><name>a</name><Beta/></app>", "did you mean <beta>?"},
+       {"project.xml", "<app><name>a</name><min_verison>2</min_verison></app>", "<min_version>?"},
+       {"project.xml", "<App><name>a</name></App>", "did you mean <app>?"},
+       {"project.xml", "<app><name>a</name></app><beta/>", "does not belong here"},
+       {"project.xml", "<app><name>a</name></app><app><name>a</name><beta/></app>", "twice"},
+       {"config.xml", "<config><max_cpus>2</max_cpus></config>", "<max_ncpus>?"},
+       {"config.xml", "<config><Prefer_Primary_Platform/></config>", "<prefer_primary_platform>?"},
+       {"config.xml", "<Config><max_ncpus>2</max_ncpus></Config>", "<config>?"}}};
+  for (const auto& [file, tags, words] : slips) {
+    const ProjectFolder folder;
+    folder.add("a/1.00/p");
+    folder.write(file, "<boinc>\n" + tags + "</boinc>");
+    EXPECT_THAT([&] { (void)folder.load(); },
+                ThrowsMessage<InputError>(AllOf(HasSubstr(file + ":2: "), HasSubstr(words))));
+  }
+}
+
+TEST(Catalog, OtherTagsAreWarnedOfExceptThoseOfBoincsOwnPrograms) {
+  const ProjectFolder folder;
+  folder.add("a/1.00/p", "<colour>red</colour>");
+  folder.write("project.xml", "<boinc><app><name>a</name><weight>2</weight><owner/></app></boinc>");
+  folder.write(
+      "config.xml",
+      "<boinc><config><db_name>x</db_name><max_wus_to_send>5</max_wus_to_send><host>h</host>"
+      "<longname>A</longname></config></boinc>");
+  EXPECT_THAT(folder.load().warnings,
+              ElementsAre(says("<long_name>?"), says("<owner>"), says("<colour>")));
+}
+
+TEST(Catalog, BackUpsAndUnfinishedCopiesAreNeverSent) {
+  const ProjectFolder folder;
+  folder.add("a/1.00/p", "<trial/>");
+  for (const char* name :
+       {"version.xml~", "version.xml.1", "#version.xml#", "app.BAK", "app.part", "Thumbs.db"}) {
+    folder.write(std::string("apps/a/1.00/p/") + name, "x");
+  }
+  folder.add("a/1.00/p.old");
+  const Project project = folder.load();
+  ASSERT_THAT(labels(project.apps.at(0)), ElementsAre("1.00 p"));
+  EXPECT_EQ(project.apps[0].versions[0].files.size(), 1U);
+  EXPECT_EQ(project.warnings.size(), 7U);
+
+  folder.write("apps/a/1.01/p/Version.xml", "<version><beta/></version>");
+  EXPECT_THAT(folder.load().faults, ElementsAre(says("but no version.xml")));
+}
+
+TEST(Catalog, ALinkToNowhereIsNoAbsentFileOfRules) {
+  const ProjectFolder folder;
+  folder.add("a/1.00/p");
+  std::filesystem::create_symlink("unmounted", folder / "plan_class_spec.xml");
+  EXPECT_THROW((void)folder.load(), InputError);
+}
+
 TEST(Catalog, AnyOtherFolderIsRefused) {
   const ProjectFolder folder;
   EXPECT_THAT([&] { (void)folder.load(); },
@@ -182,6 +244,7 @@ TEST(Catalog, RealProjectFilesLoad) {
   const Project real =
       load_project(shared_path("corpus/projects/minecrafthome"), Dialect::corrected);
   EXPECT_THAT(real.faults, IsEmpty());
+  EXPECT_THAT(real.warnings, IsEmpty());
   EXPECT_EQ(find_app(real, "kaktwoos").versions.size(), 6U);
   for (const auto& file : files_in(shared_path("corpus/projects"), ".xml")) {
     const std::string name = file.filename();
@@ -189,10 +252,12 @@ TEST(Catalog, RealProjectFilesLoad) {
     if (name.starts_with("project-")) {
       folder.write("project.xml", contents_of(file));
       EXPECT_GE(folder.load().settings.known_platforms.size(), 3U) << file;
+      EXPECT_THAT(folder.load().warnings, IsEmpty()) << file;
     } else if (name.starts_with("version-")) {
       folder.write("apps/a/1.00/p/version.xml", contents_of(file));
       EXPECT_TRUE(folder.load().apps.at(0).versions.at(0).files.at(0).main_program) << file;
       EXPECT_THAT(folder.load().faults, IsEmpty()) << file;
+      EXPECT_THAT(folder.load().warnings, IsEmpty()) << file;
     }
   }
 }

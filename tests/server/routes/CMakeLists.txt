@@ -9,7 +9,7 @@ hostfit_library(hostfit_test_serving fixtures.cpp)
 target_link_libraries(hostfit_test_serving PUBLIC hostfit_routes hostfit_test_server)
 
 hostfit_test(serve_test SOURCES api_test.cpp batch_test.cpp keys_test.cpp limits_test.cpp
-             scheduler_test.cpp LIBRARIES hostfit_test_serving)
+             live_project_test.cpp scheduler_test.cpp LIBRARIES hostfit_test_serving NEEDS hostfit)
 hostfit_test(serve_durability_test SOURCES durability_test.cpp
              LIBRARIES hostfit_test_serving hostfit_test_mariadb ONE_PROCESS)
 hostfit_test(stock_client_test SOURCES stock_client_test.cpp

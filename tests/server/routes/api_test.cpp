@@ -1,15 +1,11 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <atomic>
-#include <fstream>
 #include <nlohmann/json.hpp>
-#include <thread>
 
 #include "harness/paths.hpp"
-#include "protocol/file_signature.hpp"
+#include "protocol/signatures.hpp"
 #include "server/routes/fixtures.hpp"
-#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::test {
@@ -33,12 +29,6 @@ report::Request report_request() {
 report::Reply send(const TestServer& server, const report::Request& request) {
   return report::read_reply(server.post("api/v1/report", write_request(request)).body, "reply");
 }
-
-Json chosen_class(const TestServer& server) {
-  return Json::parse(server.post("api/v1/select", host_text()).body)["selections"][0]["plan_class"];
-}
-
-Json health(const TestServer& server) { return Json::parse(server.get("healthz").body); }
 
 class Api : public testing::Test {
  protected:
@@ -154,115 +144,6 @@ TEST_F(Api, NoPathLeadsOutOfTheDownloadFolder) {
            "", "link", "version.xml", "../keys/admin_token", "%2e%2e%2fkeys%2fadmin_token",
            "../hostfit.db", project.path() / "keys/admin_token"}) {
     EXPECT_EQ(server.get("download/" + name).status, 404) << name;
-  }
-}
-
-TEST_F(Api, DownloadKeepsMatchingItsChecksumWhileEditsAreRefused) {
-  const fs::path replaced_file = project.add("one");
-  const fs::path overwritten_file = project.add("two");
-  const std::string original = contents_of(replaced_file);
-  const TestServer server(project.path());
-  project.write("plan_class_spec.xml", "broken");
-  write_file(replaced_file, "new bytes");
-  std::ofstream(overwritten_file, std::ios::app) << "more";
-  EXPECT_EQ(server.get("download/one").body, original);
-  EXPECT_EQ(server.get("download/two").status, 503);
-
-  project.set_classes("");
-  EXPECT_TRUE(eventually([&] { return server.get("download/one").body == "new bytes"; }));
-  EXPECT_EQ(server.get("download/two").status, 200);
-  EXPECT_TRUE(
-      eventually([&] { return contains(server.log(), "new contents under its old name"); }));
-}
-
-TEST_F(Api, BrokenEditLeavesTheLastGoodSetServingAndSaysWhy) {
-  const std::string good = plan_class("own", "<projected_flops_scale>2</projected_flops_scale>");
-  project.set_classes(good);
-  project.add("sum");
-  project.add("sum", "own");
-  const TestServer server(project.path());
-  const std::vector<std::pair<std::string, std::string>> edits{
-      {plan_class("own", "<cpu_model_regex>(</cpu_model_regex>"), "plan_class_spec.xml:4"},
-      {plan_class("other", ""), "own"}};
-  for (const auto& [classes, why] : edits) {
-    project.set_classes(classes);
-    ASSERT_TRUE(eventually([&] { return !health(server)["reload_error"].is_null(); }));
-    EXPECT_THAT(health(server)["reload_error"].get<std::string>(),
-                testing::AllOf(HasSubstr(why), Not(HasSubstr(project.path()))));
-    EXPECT_EQ(server.get("healthz").status, 200);
-    EXPECT_THAT(server.get("metrics").body, HasSubstr("hostfit_reload_error{reason="));
-    EXPECT_THAT(server.log(), HasSubstr("reload_refused"));
-    EXPECT_EQ(chosen_class(server), "own");
-
-    project.set_classes(good);
-    ASSERT_TRUE(eventually([&] { return health(server)["reload_error"].is_null(); }));
-  }
-}
-
-TEST_F(Api, EditThatLosesTheAppsAKeyOrASignatureIsRefused) {
-  project.set_classes("");
-  project.add("sum");
-  const TestServer server(project.path());
-  const std::vector<std::pair<std::string, std::string>> losses{
-      {"apps", "apps: is gone"},
-      {"keys", "code_sign_public: is gone"},
-      {"keys/ed25519_private.pem", "ed25519_private.pem: is gone"},
-      {"keys/code_sign_private", "has no valid .sig"}};
-  for (const auto& [relative, why] : losses) {
-    fs::rename(project.path() / relative, project.path() / "aside");
-    ASSERT_TRUE(eventually([&] { return !health(server)["reload_error"].is_null(); })) << relative;
-    EXPECT_THAT(health(server)["reload_error"].get<std::string>(), HasSubstr(why));
-    EXPECT_THAT(all_of(BoincPeer().call(server), "file_signature"), testing::SizeIs(2));
-
-    fs::rename(project.path() / "aside", project.path() / relative);
-    ASSERT_TRUE(eventually([&] { return health(server)["reload_error"].is_null(); }));
-  }
-}
-
-TEST_F(Api, HealthNeverNamesTheProjectsFolder) {
-  project.add("sum");
-  const TestServer server(project.path());
-  fs::rename(project.path() / "apps", project.path() / "aside");
-  ASSERT_TRUE(eventually([&] { return !health(server)["reload_error"].is_null(); }));
-  EXPECT_THAT(health(server)["reload_error"].get<std::string>(),
-              testing::StartsWith("the folder: is not a project"));
-}
-
-TEST_F(Api, ClassThatWasFaultyAtTheStartHoldsUpNothing) {
-  const std::string faulty = plan_class("bad", "<cpu_model_regex>(</cpu_model_regex>");
-  project.set_classes(faulty);
-  project.add("sum");
-  project.add("sum", "bad");
-  const TestServer server(project.path());
-  EXPECT_THAT(server.log(), HasSubstr("project_fault"));
-  EXPECT_EQ(chosen_class(server), "");
-
-  project.set_classes(plan_class("own", "<projected_flops_scale>2</projected_flops_scale>") +
-                      faulty);
-  project.add("sum", "own");
-  EXPECT_TRUE(eventually([&] { return chosen_class(server) == "own"; }));
-}
-
-TEST_F(Api, ReloadsDropNoRequest) {
-  project.add("sum");
-  TestServer server(project.path());
-  std::atomic<int> answered = 0;
-  std::vector<std::jthread> hosts;
-  for (const char* key : {"a", "b", "c"}) {
-    hosts.emplace_back([&, key](const std::stop_token& stop) {
-      BoincPeer peer;
-      peer.request.authenticator = key;
-      for (; !stop.stop_requested(); ++answered) {
-        EXPECT_THAT(peer.call_and_lose_reply(server), HasSubstr("<result>"));
-        EXPECT_EQ(server.get("download/sum").status, 200);
-      }
-    });
-  }
-  for (int reloads = 1; reloads <= 10; ++reloads) {
-    kill(server.process().id(), SIGHUP);
-    ASSERT_TRUE(eventually([&] {
-      return answered >= 3 * reloads && metric(server, "hostfit_reloads_total") >= reloads;
-    }));
   }
 }
 

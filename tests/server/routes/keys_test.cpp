@@ -133,24 +133,50 @@ TEST(Signatures, BoincsOwnWorkWithThePublicKeyAlone) {
 
 TEST(Signatures, LauncherStaysSignedWhenThePrivateKeyLeavesTheServer) {
   const TestProject project;
-  project.add("sum");
+  const fs::path program = project.add("sum");
+  project.write(program.string() + ".sig", server::load_keys(project.path() / "keys")
+                                               .boinc_private->sign(md5_hex(contents_of(program))));
   fs::remove(project.path() / "keys/code_sign_private");
   const TestServer server(project.path());
   const std::string reply = BoincPeer().call(server);
   EXPECT_EQ(signature_in(reply, server::launcher_name()).size(), 262);
-  EXPECT_EQ(signature_in(reply, "sum"), "");
-  EXPECT_THAT(server.log(), HasSubstr("sum: is unsigned"));
+  EXPECT_EQ(signature_in(reply, "sum").size(), 262);
 }
 
-TEST(Signatures, StaleOneIsNamedAndReplaced) {
+TEST(Signatures, WithBothKeysElsewhereSignedVersionsRunAndAChangedOneGoesToNobody) {
   const TestProject project;
-  const fs::path program = project.add("sum");
-  project.write(program.string() + ".sig", vector_file("sample.txt.sig"));
+  const fs::path program = project.add(
+      "sum", "mt", "<trial><command_line>-q</command_line></trial>", R"(echo "got $*")");
+  const TempDir safe;
+  for (const char* key : {"code_sign_private", "ed25519_private.pem"}) {
+    fs::rename(project.path() / "keys" / key, safe / key);
+  }
+  const std::string hostfit_server = program_path("hostfit-server");
+  EXPECT_EQ(run({hostfit_server, "sign", project.path()}).status, 2);
+  ASSERT_EQ(run({hostfit_server, "sign", project.path(), "--keys", safe.path()}).status, 0);
+  EXPECT_THAT(init(project.path()).out, HasSubstr("lacks nothing"));
+
+  const TempDir home;
+  const auto try_out = [&](const TestServer& server) {
+    return run({program_path("hostfit"), "report", server.url(), "--run", "--host",
+                source_path("tests/data/exchanges/client-7.20.5/success/1-request.xml")},
+               {.environment = {{"XDG_STATE_HOME", home.path()},
+                                {"XDG_CACHE_HOME", home.path()},
+                                {"no_proxy", "127.0.0.1"}}});
+  };
+  {
+    const TestServer server(project.path());
+    const Finished done = try_out(server);
+    EXPECT_THAT(done.out, HasSubstr("| got -q --nthreads ")) << done.err;
+    EXPECT_THAT(all_of(BoincPeer().call(server), "file_signature"), testing::SizeIs(2));
+    EXPECT_THAT(server.log(), Not(HasSubstr("project_")));
+  }
+  project.write(program.string(), "#!/bin/sh\necho got changed\n");
+  EXPECT_EQ(run({hostfit_server, "lint", project.path()}).status, 1);
   const TestServer server(project.path());
-  EXPECT_EQ(signature_in(BoincPeer().call(server), "sum"),
-            server::load_keys(project.path() / "keys")
-                .boinc_private->sign(md5_hex(contents_of(program))));
-  EXPECT_THAT(server.log(), HasSubstr("sum.sig: is stale"));
+  EXPECT_THAT(try_out(server).out, HasSubstr("does not match its signature"));
+  EXPECT_THAT(BoincPeer().call(server), Not(HasSubstr("<file_info>")));
+  EXPECT_EQ(server.get("download/sum_mt").status, 404);
 }
 
 TEST(Signatures, APipeInPlaceOfOneIsNeverOpened) {
@@ -191,57 +217,6 @@ TEST(Signatures, ClientIsLedFromAnOldKeyToTheNewOne) {
   stranded.request.code_sign_key = vector_file("boinc_made_public");
   EXPECT_THAT(stranded.call(server), testing::AllOf(HasSubstr("signing key has changed"),
                                                     Not(HasSubstr("code_sign_key"))));
-}
-
-/// A job's working folder, as BOINC's client lays it out.
-class Launcher : public testing::Test {
- protected:
-  Process start(std::string_view script, std::chrono::seconds limit = patience) {
-    slot_.write("launcher", server::launcher_script());
-    slot_.write("my program", fmt::format("#!/bin/sh\n{}\n", script));
-    slot_.write(server::launcher_link_name(limit),
-                "<soft_link>../../projects/p/my program</soft_link>\n");
-    return Process({"/bin/sh", "launcher", "--name", "two words"}, {.folder = slot_.path()});
-  }
-
-  bool finished() const { return fs::exists(slot_ / "boinc_finish_called"); }
-
-  /// Waits for the process whose id the program prints to end.
-  static bool ends(const Process& launcher) {
-    const fs::path status = fs::path("/proc") / trim(launcher.out()) / "cwd";
-    return eventually([&] { return !fs::exists(status); });
-  }
-
- private:
-  TempDir slot_;
-};
-
-TEST_F(Launcher, PassesArgumentsAndMakesTheFinishFile) {
-  Process launcher = start(R"(echo "$#:$2" >&2)");
-  EXPECT_EQ(launcher.wait(), 0);
-  EXPECT_EQ(launcher.err(), "2:two words\n");
-  EXPECT_TRUE(finished());
-}
-
-TEST_F(Launcher, PassesOnAFailure) {
-  EXPECT_EQ(start("exit 3").wait(), 3);
-  EXPECT_EQ(start("kill -s KILL $$").wait(), 137);
-  EXPECT_FALSE(finished());
-}
-
-TEST_F(Launcher, EndsTheProgramAndItsChildrenAtTheTimeLimit) {
-  Process launcher = start("sleep 600 & echo $!; wait", std::chrono::seconds(2));
-  EXPECT_EQ(launcher.wait(), 197);
-  EXPECT_THAT(launcher.err(), HasSubstr("time limit of 2 s"));
-  EXPECT_FALSE(finished());
-  EXPECT_TRUE(ends(launcher));
-}
-
-TEST_F(Launcher, ProgramDoesNotOutliveIt) {
-  Process launcher = start("sleep 2; echo $$; exec sleep 600", std::chrono::seconds(600));
-  ASSERT_TRUE(eventually([&] { return !launcher.out().empty(); }));
-  launcher.stop(SIGKILL);
-  EXPECT_TRUE(ends(launcher));
 }
 
 }  // namespace

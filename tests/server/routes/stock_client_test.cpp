@@ -79,6 +79,15 @@ class Case {
     return run(line, {.folder = data_.path()});
   }
 
+  /// Adds a preference, once the client takes commands.
+  void prefer(const std::string& tag) const {
+    EXPECT_TRUE(eventually([&] { return command({"--client_version"}).status == 0; }));
+    const std::string name = "global_prefs_override.xml";
+    const std::string end = "</global_preferences>";
+    data_.write(name, replaced(contents_of(data_ / name), end, tag + '\n' + end));
+    command({"--read_global_prefs_override"});
+  }
+
   [[nodiscard]] std::string log() const { return client_->out() + client_->err(); }
 
   /// The trials that the server has stored, once `count` of them have ended.
@@ -143,11 +152,27 @@ struct Cases {
                     "[ $# = 0 ] && grep -q '<gpu_type>NVIDIA' init_data.xml");
     gpu.attach();
 
+    // The program looks at itself from outside, through a child that is not in its process group.
+    throttled.project.add("sum", "", with_trial, R"sh(
+        setsid sh -c "while grep -q 'State:.[^T]' /proc/$$/status; do sleep 0.1; done; : >seen" &
+        until [ -f seen ]; do sleep 0.1; done)sh");
+    throttled.await_commands({});
+
+    swapped.project.add("sum");
+    swapped.await_commands({});
+
     newcomer.project.add("sum");
     newcomer.await_commands({"--registered-only"});
+
+    throttled.prefer("<cpu_usage_limit>50</cpu_usage_limit>");
+    for (const Case* run : {&throttled, &swapped}) {
+      eventually([&] {
+        return run->command({"--project_attach", run->server->url(), "key"}).status == 0;
+      });
+    }
   }
 
-  Case example, failing, endless, refused, gpu, newcomer;
+  Case example, failing, endless, refused, gpu, throttled, swapped, newcomer;
 };
 
 class StockClient : public testing::Test {
@@ -180,6 +205,30 @@ TEST_F(StockClient, GetsAKeyThroughAccountLookUpAndWorksWithIt) {
   EXPECT_EQ(key_from({"--lookup_account", url, "ann@example.org", "wrong"}), "");
   EXPECT_EQ(run.command({"--project_attach", url, key}).status, 0);
   EXPECT_EQ(run.trials(1).at(0).outcome.state, TrialState::succeeded);
+}
+
+TEST_F(StockClient, RunsNothingButTheFilesThatItVerifiedForTheVersion) {
+  Case& run = cases->swapped;
+  const std::string url = run.server->url();
+  ASSERT_EQ(run.trials(1).at(0).outcome.state, TrialState::succeeded);
+
+  // The client keeps the version as it first heard of it, and takes the new file as a mere input.
+  const fs::path folder = run.project.path() / "apps/sum/1.00" / linux_platform;
+  fs::remove(folder / "sum");
+  run.project.write((folder / "other").string(),
+                    fmt::format("#!/bin/sh\n: >'{}/ran'\n", run.project.path().string()));
+  kill(run.server->process().id(), SIGHUP);
+  ASSERT_TRUE(eventually([&] { return contains(run.server->log(), "new version number"); }));
+  run.command({"--project", url, "update"});
+  const TrialRecord trial = run.trials(2).at(1);
+  EXPECT_EQ(trial.outcome.exit_status, 213);
+  EXPECT_EQ(trial.outcome.state, TrialState::inconclusive);
+  EXPECT_FALSE(fs::exists(run.project.path() / "ran"));
+}
+
+TEST_F(StockClient, ThrottleSuspendsAndResumesAnOrdinaryProgram) {
+  const TrialRecord trial = cases->throttled.trials(1).at(0);
+  EXPECT_EQ(trial.outcome.state, TrialState::succeeded) << trial.outcome.detail;
 }
 
 TEST_F(StockClient, RunsTheExampleOnTheChosenOpenclCpuDriver) {

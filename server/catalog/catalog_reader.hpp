@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "catalog/file_cache.hpp"
+#include "catalog/keys/project_keys.hpp"
+#include "catalog/project.hpp"
+
+namespace hostfit::server {
+
+/// What `load_project` decides for itself, and `serve` and `sign` choose.
+struct Reading {
+  Loading loading;
+  const ProjectKeys& keys;  ///< Versions are held to the signatures of these keys.
+  FileCache& files;
+  /// Whether a version is left out, with a warning, because it may still be arriving.
+  std::function<bool(const AppVersion&)> must_wait;
+};
+
+/// Throws `InputError` as `load_project` does.
+Project read_project(const std::filesystem::path& folder, Dialect dialect, const Reading& reading);
+
+}  // namespace hostfit::server

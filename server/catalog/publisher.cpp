@@ -1,0 +1,183 @@
+#include "catalog/publisher.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+#include <set>
+#include <utility>
+
+#include "catalog/project_files.hpp"
+#include "catalog/seal.hpp"
+#include "support/text.hpp"
+
+namespace hostfit::server {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array rule_files{"config.xml", "project.xml", "plan_class_spec.xml"};
+
+FileStamp stamp_in(const FolderStamps& stamps, const fs::path& path) {
+  const auto found = stamps.find(path);
+  return found == stamps.end() ? FileStamp{} : found->second;
+}
+
+/// An old fault must not hold up every later edit, wherever the edit has moved it to.
+void require_no_new_fault(const Project& edited, const Project& served) {
+  std::set<std::pair<std::string_view, std::string_view>> old;
+  for (const Diagnostic& fault : served.faults) old.emplace(fault.file, fault.message);
+  for (const Diagnostic& fault : edited.faults) {
+    if (!old.contains({fault.file, fault.message})) throw InputError(fault);
+  }
+}
+
+bool has_versions(const Project& project) {
+  return std::ranges::any_of(project.apps, [](const App& app) { return !app.versions.empty(); });
+}
+
+/// The stamps of `folder` and of all that lies in it.
+auto part_of(FolderStamps& stamps, const fs::path& folder) {
+  const auto first = stamps.lower_bound(folder);
+  const auto is_inside = [&](const auto& entry) {
+    return std::ranges::mismatch(folder, entry.first).in1 == folder.end();
+  };
+  return std::pair(first, std::find_if_not(first, stamps.end(), is_inside));
+}
+
+FolderStamps stamps_of(const fs::path& folder) {
+  constexpr int deepest = 8;  // Links can make a tree endless.
+  FolderStamps stamps;
+  for (const char* name : rule_files) stamps[folder / name] = FileStamp::of(folder / name);
+  for (const char* name : {"apps", "keys"}) {
+    std::error_code error;
+    fs::recursive_directory_iterator entry(folder / name,
+                                           fs::directory_options::follow_directory_symlink |
+                                               fs::directory_options::skip_permission_denied,
+                                           error);
+    for (; !error && entry != end(entry); entry.increment(error)) {
+      if (entry.depth() == deepest) entry.disable_recursion_pending();
+      stamps[entry->path()] = FileStamp::of(entry->path());
+    }
+  }
+  return stamps;
+}
+
+}  // namespace
+
+FolderStamps Publisher::look() {
+  const std::vector<fs::path> moved = arrivals_.take();
+  FolderStamps stamps = stamps_of(folder_);
+  for (const fs::path& folder : moved) {
+    const auto [old_first, old_last] = part_of(vouched_, folder);
+    vouched_.erase(old_first, old_last);
+    const auto [first, last] = part_of(stamps, folder);
+    vouched_.insert(first, last);
+  }
+  return stamps;
+}
+
+FolderStamps Publisher::vouch() { return vouched_ = look(); }
+
+std::shared_ptr<const Snapshot> Publisher::next() {
+  std::size_t waiting = 0;
+  const auto waits = [&](const AppVersion& version) {
+    const bool is_left_out = must_wait(version);
+    if (is_left_out) ++waiting;
+    return is_left_out;
+  };
+  FolderStamps stamps = stamps_of(folder_);
+  const std::shared_ptr<Snapshot> edited = load_snapshot(folder_, files_, served_.get(), waits);
+  files_.prune();
+  if (served_) {
+    require_nothing_lost(*edited);
+    require_no_new_fault(edited->project, served_->project);
+    require_changes_are_meant(*edited);
+  }
+  std::ranges::move(published_.add(*edited), std::back_inserter(edited->project.warnings));
+  remember(edited, std::move(stamps));
+  waiting_ = waiting;
+  return served_;
+}
+
+void Publisher::remember(std::shared_ptr<const Snapshot> snapshot, FolderStamps stamps) {
+  served_ = std::move(snapshot);
+  served_stamps_ = std::move(stamps);
+  sendable_.clear();
+  for (const auto& [version, delivery] : served_->deliveries) sendable_[version->folder] = version;
+}
+
+const AppVersion* Publisher::served_version(const AppVersion& edited) const {
+  const auto found = sendable_.find(edited.folder);
+  return found == sendable_.end() ? nullptr : found->second;
+}
+
+bool Publisher::is_vouched_for(const AppVersion& version) const {
+  const auto is_unchanged = [&](const AppFile& file) {
+    return stamp_in(vouched_, file.path) ==
+           (file.facts ? file.facts->stamp : FileStamp::of(file.path));
+  };
+  return vouched_.contains(version.folder) && std::ranges::all_of(version.files, is_unchanged);
+}
+
+bool Publisher::must_wait(const AppVersion& version) const {
+  return !version.deprecated && served_version(version) == nullptr && !is_vouched_for(version) &&
+         !is_as_sealed(version);
+}
+
+// At start none of these is a fault. In an edit, each is more likely an accident than meant.
+void Publisher::require_nothing_lost(const Snapshot& edited) const {
+  const auto keep_file = [&](const fs::path& file) {
+    if (stamp_in(served_stamps_, file) == FileStamp{} || is_there(file)) return;
+    throw InputError({file.string(), 0,
+                      "is gone, and its rules with it; to do without them, leave the file with "
+                      "nothing in its root tag, or restart the server"});
+  };
+  for (const char* name : rule_files) keep_file(folder_ / name);
+  for (const auto& [version, delivery] : edited.deliveries)
+    keep_file(version->folder / description_file);
+  if (has_versions(served_->project) && !has_versions(edited.project)) {
+    throw InputError({(folder_ / "apps").string(), 0,
+                      "has no version left; to send none, mark them <deprecated/>"});
+  }
+
+  const auto keep_key = [&](bool had, bool has, std::string_view name) {
+    if (had && !has) throw InputError({(folder_ / "keys" / name).string(), 0, "is gone"});
+  };
+  const ProjectKeys& was = served_->keys;
+  const ProjectKeys& is = edited.keys;
+  keep_key(was.boinc_public.has_value(), is.boinc_public.has_value(), key_file::boinc_public);
+  keep_key(!was.ed25519_public.empty(), !is.ed25519_public.empty(), key_file::ed25519);
+  keep_key(!was.account_secret.empty(), !is.account_secret.empty(), key_file::account_secret);
+}
+
+void Publisher::require_changes_are_meant(const Snapshot& edited) const {
+  for (const auto& [version, delivery] : edited.deliveries) {
+    const AppVersion* const former = served_version(*version);
+    if (former == nullptr) continue;
+    const Delivery& was = served_->deliveries.at(former);
+    const std::string folder = version->folder;
+    const std::string changed = first_changed_file(was.description, delivery.description);
+    const auto is_as_vouched = [&](const AppFile& file) {
+      return stamp_in(vouched_, file.path) == FileStamp::of(file.path);
+    };
+    const bool is_meant =
+        changed.empty() || is_as_sealed(*version) ||
+        (is_vouched_for(*version) && std::ranges::all_of(former->files, is_as_vouched));
+    if (!is_meant) {
+      throw InputError({folder, 0,
+                        fmt::format("{} was changed, added or removed, and the edit may not be "
+                                    "complete; once it is, run `hostfit-server sign` or send the "
+                                    "server SIGHUP",
+                                    in_quotes(changed))});
+    }
+    if (!was.launcher.empty() && delivery.launcher.empty() && changed.empty() &&
+        !version->is_wrapper) {
+      throw InputError(
+          {folder, 0, "would lose its launcher, which is gone from keys/ or is no longer signed"});
+    }
+  }
+}
+
+}  // namespace hostfit::server
