@@ -102,10 +102,6 @@ struct Loading {
 /// Throws `InputError` when the folder is no project, or a file that all of it depends on is bad.
 Project load_project(const std::filesystem::path& folder, Dialect dialect, Loading loading = {});
 
-struct Purpose {
-  static constexpr Loading serve{.strict = true};
-};
-
 /// Throws `InputError`, which lists the apps, when there is none of that name.
 const App& find_app(const Project& project, std::string_view name);
 

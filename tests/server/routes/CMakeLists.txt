@@ -10,6 +10,7 @@ target_link_libraries(hostfit_test_serving PUBLIC hostfit_routes hostfit_test_se
 
 hostfit_test(serve_test SOURCES api_test.cpp batch_test.cpp keys_test.cpp limits_test.cpp
              live_project_test.cpp scheduler_test.cpp LIBRARIES hostfit_test_serving NEEDS hostfit)
+hostfit_test(http_test SOURCES http_test.cpp LIBRARIES hostfit_test_serving)
 hostfit_test(serve_durability_test SOURCES durability_test.cpp
              LIBRARIES hostfit_test_serving hostfit_test_mariadb ONE_PROCESS)
 hostfit_test(stock_client_test SOURCES stock_client_test.cpp
