@@ -32,7 +32,7 @@ Progress shown_on(cli::ProgressBar& bar) {
 }
 
 /// What `fleet` and `diff` share.
-struct SurveyOptions {
+struct SweepOptions {
   std::string database;
   bool json = false;
   bool csv = false;
@@ -63,7 +63,7 @@ struct SurveyOptions {
   }
   [[nodiscard]] Detail detail() const { return all ? Detail::all : Detail::summary; }
 
-  /// The answer of `question`, which takes the store and a `Survey`.
+  /// The answer of `question`, which takes the store and a `Sweep`.
   auto ask(const auto& question) const {
     const Store store(database, Store::Mode::existing);
     cli::ProgressBar bar("Judging");
@@ -95,22 +95,22 @@ void warn_of_extent(const Extent& extent) {
 }
 
 struct FleetOptions {
-  SurveyOptions survey;
+  SweepOptions sweep;
   std::string project;
 };
 
 void declare_fleet(cli::Command command, FleetOptions& options) {
-  options.survey.declare(command);
+  options.sweep.declare(command);
   command.option("PROJECT", options.project, "A project folder or a plan class file").required();
 }
 
 ExitStatus run_fleet(const FleetOptions& options) {
-  const SurveyOptions& how = options.survey;
+  const SweepOptions& how = options.sweep;
   how.check();
   const Project project = load_rules(options.project, how.dialect(), with_content_ids);
   warn_of_skipped_files(project);
-  const Coverage coverage = how.ask([&](const Store& store, const Survey& survey) {
-    return measure_coverage(store, project, survey);
+  const Coverage coverage = how.ask([&](const Store& store, const Sweep& sweep) {
+    return measure_coverage(store, project, sweep);
   });
   warn_of_faults("the rules", coverage.faults);
   warn_of_extent(coverage.extent);
@@ -121,14 +121,14 @@ ExitStatus run_fleet(const FleetOptions& options) {
 }
 
 struct DiffOptions {
-  SurveyOptions survey;
+  SweepOptions sweep;
   std::string before;
   std::string after;
   std::optional<double> max_lost_percent;
 };
 
 void declare_diff(cli::Command command, DiffOptions& options) {
-  options.survey.declare(command);
+  options.sweep.declare(command);
   command
       .option("--max-lost-percent", options.max_lost_percent,
               "Exit with status 1 when more than this share of the hosts loses something, or when "
@@ -169,13 +169,13 @@ ExitStatus judge_loss(const Diff& diff, double max_percent) {
 }
 
 ExitStatus run_diff(const DiffOptions& options) {
-  const SurveyOptions& how = options.survey;
+  const SweepOptions& how = options.sweep;
   how.check();
   const auto sides = load_sides(options.before, options.after, how.dialect(), with_content_ids);
   if (sides.first.folder != sides.second.folder) warn_of_skipped_files(sides.first);
   warn_of_skipped_files(sides.second);
-  const Diff diff = how.ask([&](const Store& store, const Survey& survey) {
-    return diff_fleet(store, sides.first, sides.second, survey);
+  const Diff diff = how.ask([&](const Store& store, const Sweep& sweep) {
+    return diff_fleet(store, sides.first, sides.second, sweep);
   });
   warn_of_faults("the old rules", diff.old_faults);
   warn_of_faults("the new rules", diff.new_faults);

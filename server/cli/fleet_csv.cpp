@@ -107,7 +107,7 @@ std::string coverage_to_csv(const Coverage& coverage) {
   sheet.add_faults("fault", coverage.faults);
   for (const ClassCoverage& plan_class : coverage.classes) add_class(sheet, plan_class);
   for (const AppCoverage& app : coverage.apps) add_app(sheet, app);
-  for (const Refusal& row : coverage.refusals) {
+  for (const Obstacle& row : coverage.refusals) {
     sheet.add({"refusal", "", row.plan_class, "", row.tag, row.text, row.hosts});
   }
   for (const Gap& gap : coverage.gaps) {

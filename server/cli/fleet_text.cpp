@@ -89,11 +89,11 @@ std::string app_text(const AppCoverage& app) {
                      table.text());
 }
 
-std::string refusals_text(std::span<const Refusal> refusals, Detail detail) {
+std::string refusals_text(std::span<const Obstacle> refusals, Detail detail) {
   if (refusals.empty()) return {};
   Table table(">><<");
   table.add({"hosts", "fail only this", "class", "condition"});
-  for (const Refusal& row : shown(refusals, detail)) {
+  for (const Obstacle& row : shown(refusals, detail)) {
     table.add({with_commas(row.hosts), count_text(row.only_obstacle), row.plan_class, row.text});
   }
   return "\nCommonest refusals, among hosts with the right kind of processor\n" + table.text() +

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/internals.hpp"
+#include "hardware/believed.hpp"
 #include "hardware/nvidia.hpp"
 #include "protocol/trial_timing.hpp"
 #include "support/text.hpp"
@@ -86,7 +86,7 @@ std::string separate_cuda_driver(const Gpu* gpu, const Version& driver) {
 /// In full where OpenCL gives it, since two builds of a driver may share their number.
 std::string driver_text(const Gpu* gpu, const OpenclDevice* opencl) {
   if (opencl == nullptr && !gpu->opencl.empty()) opencl = &gpu->opencl.front();
-  const std::optional<Version> version = driver_version(gpu, opencl);
+  const std::optional<Version> version = believed_driver_version(gpu, opencl);
   std::string text = opencl != nullptr ? opencl->driver_version : std::string();
   if (!version) return text;
   return (text.empty() ? to_string(*version) : text) + separate_cuda_driver(gpu, *version);

@@ -8,6 +8,7 @@
 #include "fleet/counters.hpp"
 #include "fleet/hardware.hpp"
 #include "fleet/walk.hpp"
+#include "hardware/believed.hpp"
 #include "hardware/nvidia.hpp"
 #include "model/sources.hpp"
 
@@ -40,8 +41,10 @@ void add_cpu_vendor(const Host& host, Labels labels) {
 }
 
 void add_gpu_vendors(const Host& host, Labels labels) {
-  if (host.gpus.empty()) labels.add(lists_gpus(host) ? "no GPU" : "unknown");
+  if (std::ranges::none_of(host.gpus, is_real_gpu))
+    labels.add(lists_gpus(host) ? "no GPU" : "unknown");
   for (const Gpu& gpu : host.gpus) {
+    if (!is_real_gpu(gpu)) continue;
     labels.add(resource_name(gpu) == apple_resource ? "Apple"
                                                     : title_of(gpu.vendor, "other makers"));
   }
@@ -49,6 +52,7 @@ void add_gpu_vendors(const Host& host, Labels labels) {
 
 void add_gpu_models(const Host& host, Labels labels) {
   for (const Gpu& gpu : host.gpus) {
+    if (!is_real_gpu(gpu)) continue;
     labels.add(gpu.name.empty() ? model_of(host, resource_name(gpu)) : gpu.name);
   }
 }
@@ -75,8 +79,8 @@ std::string series_of(std::string_view maker, std::optional<std::uint32_t> numbe
 
 void add_gpu_drivers(const Host& host, Labels labels) {
   for (const Gpu& gpu : host.gpus) {
-    if (gpu.cuda && gpu.cuda->driver_number) {
-      labels.add(series_of("NVIDIA", nvidia::driver_of_number(*gpu.cuda->driver_number).parts[0]));
+    if (const std::optional<std::uint32_t> number = believed_driver_number(gpu)) {
+      labels.add(series_of("NVIDIA", nvidia::driver_of_number(*number).parts[0]));
     } else if (!gpu.opencl.empty()) {
       const OpenclDevice& device = gpu.opencl.front();
       const std::optional<Version> version = Version::from_prefix(device.driver_version);
@@ -154,10 +158,10 @@ struct CensusTally {
 
 }  // namespace
 
-Census take_census(const Store& store, const Survey& survey) {
+Census take_census(const Store& store, const Sweep& sweep) {
   constexpr std::size_t bars_per_chart = 12;
   CensusTally tally;
-  Census census{.extent = tally_fleet(store, survey, tally)};
+  Census census{.extent = tally_fleet(store, sweep, tally)};
   const Scale scale(census.extent);
   census.cpu_flops = scale(tally.cpus).flops;
   census.gpu_flops = scale(tally.gpus).flops;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "fleet/survey.hpp"
+#include "fleet/sweep.hpp"
 
 namespace hostfit::server {
 
@@ -27,6 +27,6 @@ struct Census {
   bool operator==(const Census&) const = default;
 };
 
-Census take_census(const Store& store, const Survey& survey = {});
+Census take_census(const Store& store, const Sweep& sweep = {});
 
 }  // namespace hostfit::server

@@ -65,8 +65,8 @@ ClassCoverage ClassTally::coverage(const Scale& scale) const {
   return coverage;
 }
 
-std::vector<Refusal> ClassTally::refusals(const Scale& scale) const {
-  std::vector<Refusal> refusals;
+std::vector<Obstacle> ClassTally::refusals(const Scale& scale) const {
+  std::vector<Obstacle> refusals;
   const std::vector<Requirement> conditions = requirements(*rules_);
   for (std::size_t at = 0; at < std::min(conditions.size(), steps_.size()); ++at) {
     if (steps_[at].failure == 0) continue;

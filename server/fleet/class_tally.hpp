@@ -21,7 +21,7 @@ class ClassTally {
 
   [[nodiscard]] ClassCoverage coverage(const Scale& scale) const;
   /// The conditions that refuse anybody who has the class's kind of processor.
-  [[nodiscard]] std::vector<Refusal> refusals(const Scale& scale) const;
+  [[nodiscard]] std::vector<Obstacle> refusals(const Scale& scale) const;
 
  private:
   struct Step {

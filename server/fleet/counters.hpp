@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "fleet/survey.hpp"
+#include "fleet/sweep.hpp"
 #include "records/records.hpp"
 
 // Running totals. Each comes out the same in whatever order hosts are added and parts are merged.

@@ -185,7 +185,7 @@ class CoverageTally {
       coverage.classes.push_back(tally.coverage(scale));
       std::ranges::move(tally.refusals(scale), std::back_inserter(coverage.refusals));
     }
-    std::ranges::stable_sort(coverage.refusals, std::greater(), &Refusal::hosts);
+    std::ranges::stable_sort(coverage.refusals, std::greater(), &Obstacle::hosts);
     for (const AppTally& tally : apps_) coverage.apps.push_back(tally.coverage(scale));
     return coverage;
   }
@@ -211,9 +211,9 @@ class CoverageTally {
 
 }  // namespace
 
-Coverage measure_coverage(const Store& store, const Project& project, const Survey& survey) {
+Coverage measure_coverage(const Store& store, const Project& project, const Sweep& sweep) {
   CoverageTally tally(project);
-  const Extent extent = tally_fleet(store, survey, tally);
+  const Extent extent = tally_fleet(store, sweep, tally);
   return tally.coverage(store, extent);
 }
 

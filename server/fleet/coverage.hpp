@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "catalog/project.hpp"
-#include "fleet/survey.hpp"
+#include "fleet/sweep.hpp"
 #include "model/enum_names.hpp"
 
 // Whom a project reaches. A host whose source lacks a deciding fact is `unknown`, and in no other
@@ -57,14 +57,14 @@ struct AppCoverage {
 };
 
 /// A condition, and the hosts that fail it although they have the class's kind of processor.
-struct Refusal {
+struct Obstacle {
   std::string plan_class;
   std::string tag;
   std::string text;
   std::uint64_t hosts = 0;
   std::uint64_t only_obstacle = 0;  ///< Those that pass all else.
 
-  bool operator==(const Refusal&) const = default;
+  bool operator==(const Obstacle&) const = default;
 };
 
 enum class GapKind {
@@ -97,13 +97,13 @@ struct Coverage {
   std::uint64_t unserved = 0;
   std::vector<ClassCoverage> classes;  ///< The file's, then the stock ones that versions name.
   std::vector<AppCoverage> apps;
-  std::vector<Refusal> refusals;    ///< The commonest first.
+  std::vector<Obstacle> refusals;   ///< The commonest first.
   std::vector<Gap> gaps;            ///< The largest first.
   std::vector<std::string> faults;  ///< The project's, as "file:line: message".
 
   bool operator==(const Coverage&) const = default;
 };
 
-Coverage measure_coverage(const Store& store, const Project& project, const Survey& survey = {});
+Coverage measure_coverage(const Store& store, const Project& project, const Sweep& sweep = {});
 
 }  // namespace hostfit::server

@@ -87,7 +87,7 @@ class DiffTally {
 }  // namespace
 
 Diff diff_fleet(const Store& store, const Project& before, const Project& after,
-                const Survey& survey) {
+                const Sweep& sweep) {
   const Both<const Project*> projects{&before, &after};
   Diff diff{.compares_versions = !before.apps.empty() || !after.apps.empty(),
             .old_faults = faults_of(before),
@@ -95,7 +95,7 @@ Diff diff_fleet(const Store& store, const Project& before, const Project& after,
   const std::unique_ptr<Comparison> comparison =
       diff.compares_versions ? compare_versions(projects) : compare_classes(projects);
   DiffTally tally(projects, *comparison);
-  diff.extent = tally_fleet(store, survey, tally);
+  diff.extent = tally_fleet(store, sweep, tally);
   tally.fill(diff, store);
   return diff;
 }

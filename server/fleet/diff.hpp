@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "catalog/project.hpp"
-#include "fleet/survey.hpp"
+#include "fleet/sweep.hpp"
 #include "model/enum_names.hpp"
 
 // What a change of rules does to the fleet.
@@ -58,6 +58,6 @@ struct Diff {
 /// Compares the version chosen for each app and resource of each host or, when neither side has an
 /// app, each class's verdict. rules.hpp makes a side from a class file.
 Diff diff_fleet(const Store& store, const Project& before, const Project& after,
-                const Survey& survey = {});
+                const Sweep& sweep = {});
 
 }  // namespace hostfit::server

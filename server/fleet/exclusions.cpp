@@ -6,7 +6,8 @@
 #include <tuple>
 #include <utility>
 
-#include "engine/internals.hpp"
+#include "hardware/believed.hpp"
+#include "hostfit/plan_classes/engine.hpp"
 
 namespace hostfit::server {
 namespace {
@@ -49,7 +50,7 @@ struct ClassEvidence {
 /// The number that `<exclude_driver>` would read.
 std::optional<Version> driver_number(const DeviceSetup& setup) {
   const OpenclDevice device{.driver_version = setup.driver_version};
-  return driver_version(nullptr, &device);
+  return believed_driver_version(nullptr, &device);
 }
 
 /// As in `<exclude_driver>`, the range's end takes in all that starts with it.

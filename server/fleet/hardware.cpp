@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hardware/arm.hpp"
+#include "hardware/believed.hpp"
 #include "hardware/peak_flops.hpp"
 #include "model/platforms.hpp"
 #include "model/sources.hpp"
@@ -11,30 +13,27 @@ namespace hostfit::server {
 namespace {
 
 Flops cpu_capacity(const Cpu& cpu) {
-  constexpr Flops beyond_any_core{1e11};
-  const Flops speed = cpu.fpops.value_or(Flops{});
   const std::uint32_t count = cpu.count.value_or(1);
-  const bool plausible = speed > Flops{} && speed < beyond_any_core;
-  return plausible && is_plausible_unit_count(count) ? speed * count : Flops{};
+  return is_plausible_unit_count(count) ? believed_speed(cpu).value_or(Flops{}) * count : Flops{};
 }
 
 Flops card_capacity(const Gpu& gpu) {
   constexpr std::uint32_t most_cards = 64;
-  const bool believed = gpu.peak_flops && is_plausible_peak(*gpu.peak_flops);
-  const Flops peak = believed ? *gpu.peak_flops : gpu_peak_flops(gpu).value_or(Flops{});
-  return peak * (gpu.count <= most_cards ? gpu.count : 1);
+  return believed_peak(gpu).value_or(Flops{}) * (gpu.count <= most_cards ? gpu.count : 1);
 }
 
 Flops capacity_of_cards(const Host& host, const auto& counts) {
   Flops total;
   for (const Gpu& gpu : host.gpus) {
-    if (counts(gpu)) total = total + card_capacity(gpu);
+    if (counts(gpu) && is_real_gpu(gpu)) total = total + card_capacity(gpu);
   }
   return total;
 }
 
 const Gpu* first_card(const Host& host, std::string_view resource) {
-  const auto found = std::ranges::find(host.gpus, resource, resource_name);
+  const auto found = std::ranges::find_if(host.gpus, [&](const Gpu& gpu) {
+    return resource_name(gpu) == resource && is_real_gpu(gpu);
+  });
   return found == host.gpus.end() ? nullptr : &*found;
 }
 
@@ -79,14 +78,15 @@ bool has_working_driver(const Host& host, std::string_view resource) {
   });
 }
 
-std::string_view model_of(const Host& host, std::string_view resource) {
+std::string model_of(const Host& host, std::string_view resource) {
   const Gpu* gpu = first_card(host, resource);
   if (gpu == nullptr) {
-    const std::string_view model = host.cpu.model;
-    return or_unknown(trim(model.substr(0, model.find(" ["))));
+    const std::string model = with_arm_core_named(host.cpu.model).value_or(host.cpu.model);
+    return std::string(or_unknown(trim(std::string_view(model).substr(0, model.find(" [")))));
   }
   if (!gpu->name.empty()) return gpu->name;
-  return gpu->opencl.empty() ? title_of_resource(resource_name(*gpu)) : gpu->opencl.front().name;
+  if (!gpu->opencl.empty()) return gpu->opencl.front().name;
+  return std::string(title_of_resource(resource));
 }
 
 std::string_view system_of(const Host& host) {
@@ -103,12 +103,12 @@ std::string_view platform_of(const Host& host) {
 }
 
 std::string describe_host(const Host& host, std::string_view resource) {
-  std::string text = std::string(system_of(host)) + ", " + std::string(model_of(host, resource));
+  std::string text = std::string(system_of(host)) + ", " + model_of(host, resource);
   const Gpu* gpu = first_card(host, resource);
   if (gpu == nullptr) return host.memory ? text + ", " + to_string(*host.memory) : text;
   if (gpu->opencl.empty()) return text + ", no OpenCL";
   const OpenclDevice& device = gpu->opencl.front();
-  if (device.global_memory) text += ", " + to_string(*device.global_memory);
+  if (const std::optional<Bytes> memory = believed_memory(*gpu)) text += ", " + to_string(*memory);
   if (!device.driver_version.empty()) text += ", driver " + device.driver_version;
   return text;
 }

@@ -21,7 +21,7 @@ bool has_resource(const Host& host, std::string_view resource);
 bool has_working_driver(const Host& host, std::string_view resource);
 
 /// The name of the host's CPU, or of its first card of that kind.
-std::string_view model_of(const Host& host, std::string_view resource);
+std::string model_of(const Host& host, std::string_view resource);
 /// "Windows 11", "Linux", "macOS".
 std::string_view system_of(const Host& host);
 std::string_view platform_of(const Host& host);

@@ -79,7 +79,7 @@ void visit_fields(Like<AppCoverage> auto& app, auto&& field) {
   field("versions", app.versions);
 }
 
-void visit_fields(Like<Refusal> auto& refusal, auto&& field) {
+void visit_fields(Like<Obstacle> auto& refusal, auto&& field) {
   field("plan_class", refusal.plan_class);
   field("tag", refusal.tag);
   field("text", refusal.text);

@@ -28,8 +28,8 @@ std::vector<IdRange> slices(HostId last_id, HostId stride, HostId offset, HostId
 
 class Walk {
  public:
-  Walk(const Store& store, const Survey& survey, const HostVisitor& visit, std::uint64_t expected)
-      : store_(store), survey_(survey), visit_(visit), expected_(expected) {}
+  Walk(const Store& store, const Sweep& sweep, const HostVisitor& visit, std::uint64_t expected)
+      : store_(store), sweep_(sweep), visit_(visit), expected_(expected) {}
 
   [[nodiscard]] std::uint64_t examined() const { return examined_; }
   [[nodiscard]] std::uint64_t unreadable() const { return unreadable_; }
@@ -37,14 +37,13 @@ class Walk {
   void cover(std::span<const IdRange> ranges) {
     next_ = 0;
     std::vector<std::future<void>> helpers;
-    for (std::size_t worker = 1; worker < std::min(worker_count(survey_), ranges.size());
-         ++worker) {
+    for (std::size_t worker = 1; worker < std::min(worker_count(sweep_), ranges.size()); ++worker) {
       helpers.push_back(
           std::async(std::launch::async, [this, ranges, worker] { work(worker, ranges); }));
     }
     work(0, ranges);
     for (std::future<void>& helper : helpers) helper.get();
-    if (survey_.stop.stop_requested()) throw Cancelled();
+    if (sweep_.stop.stop_requested()) throw Cancelled();
   }
 
  private:
@@ -52,9 +51,9 @@ class Walk {
     Host host;
     try {
       for (std::size_t at = next_++; at < ranges.size(); at = next_++) {
-        if (survey_.stop.stop_requested()) return;
+        if (sweep_.stop.stop_requested()) return;
         read(worker, ranges[at], host);
-        if (worker == 0 && survey_.progress) survey_.progress(examined_, expected_);
+        if (worker == 0 && sweep_.progress) sweep_.progress(examined_, expected_);
       }
     } catch (...) {
       next_ = ranges.size();  // The others need not finish.
@@ -79,7 +78,7 @@ class Walk {
   }
 
   const Store& store_;
-  const Survey& survey_;
+  const Sweep& sweep_;
   const HostVisitor& visit_;
   std::uint64_t expected_;
   UnixTime now_ = current_time();
@@ -105,17 +104,17 @@ bool cover_sample(Walk& walk, const FleetState& state, std::uint64_t sample) {
 
 }  // namespace
 
-std::size_t worker_count(const Survey& survey) { return std::max(survey.threads, 1U); }
+std::size_t worker_count(const Sweep& sweep) { return std::max(sweep.threads, 1U); }
 
-Extent walk_fleet(const Store& store, const Survey& survey, const HostVisitor& visit) {
+Extent walk_fleet(const Store& store, const Sweep& sweep, const HostVisitor& visit) {
   constexpr HostId ids_per_turn = 1024;
   const FleetState state = store.state();
   const auto hosts = static_cast<std::uint64_t>(state.hosts);
-  const bool samples = survey.sample != 0 && survey.sample < hosts;
-  Walk walk(store, survey, visit, samples ? survey.sample : hosts);
+  const bool samples = sweep.sample != 0 && sweep.sample < hosts;
+  Walk walk(store, sweep, visit, samples ? sweep.sample : hosts);
   Extent extent{.synthetic = static_cast<std::uint64_t>(state.synthetic_hosts)};
   if (samples) {
-    extent.estimate = cover_sample(walk, state, survey.sample);
+    extent.estimate = cover_sample(walk, state, sweep.sample);
   } else {
     walk.cover(slices(state.last_id, ids_per_turn, 0, ids_per_turn));
   }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "decide/question.hpp"
-#include "fleet/survey.hpp"
+#include "fleet/sweep.hpp"
 
 // Streaming the fleet past a question, on any number of threads.
 namespace hostfit::server {
@@ -21,16 +21,16 @@ struct Member {
 /// `worker` is below `worker_count`, and no two threads have the same one at once.
 using HostVisitor = std::function<void(std::size_t worker, const Member& member)>;
 
-std::size_t worker_count(const Survey& survey);
+std::size_t worker_count(const Sweep& sweep);
 
 /// Visits each host of the fleet or of its sample once, in no set order.
-Extent walk_fleet(const Store& store, const Survey& survey, const HostVisitor& visit);
+Extent walk_fleet(const Store& store, const Sweep& sweep, const HostVisitor& visit);
 
 /// Gives each thread a copy of `tally` to `add` hosts to, and `merge`s the copies into it.
 template <class Tally>
-Extent tally_fleet(const Store& store, const Survey& survey, Tally& tally) {
-  std::vector<Tally> others(worker_count(survey) - 1, tally);
-  const Extent extent = walk_fleet(store, survey, [&](std::size_t worker, const Member& member) {
+Extent tally_fleet(const Store& store, const Sweep& sweep, Tally& tally) {
+  std::vector<Tally> others(worker_count(sweep) - 1, tally);
+  const Extent extent = walk_fleet(store, sweep, [&](std::size_t worker, const Member& member) {
     (worker == 0 ? tally : others[worker - 1]).add(member);
   });
   for (const Tally& other : others) tally.merge(other);

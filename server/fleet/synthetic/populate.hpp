@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "catalog/project.hpp"
-#include "fleet/survey.hpp"
+#include "fleet/sweep.hpp"
 #include "store/store.hpp"
 
 namespace hostfit::server {

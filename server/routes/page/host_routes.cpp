@@ -28,14 +28,14 @@ std::int64_t positive_number(std::string_view name, std::string_view text) {
 
 }  // namespace
 
-http::Response post_judge(const Call& call) {
+http::Response post_judge(const PageCall& call) {
   auto [host, terms, notes] = read_description(call.request.body, "report",
                                                call.request.parameter("platform").value_or(""));
   for (const Diagnostic& note : notes) host.remarks.push_back(to_string(note));
   return answer(judgement_to_json(Question(*call.project, host, {.terms = terms})));
 }
 
-http::Response get_hosts(const Call& call) {
+http::Response get_hosts(const PageCall& call) {
   const std::string_view text = trim(call.request.parameter("q").value_or(""));
   if (text.size() > max_search_bytes) {
     throw InputError(fmt::format("the search is longer than {} bytes", max_search_bytes));
@@ -54,7 +54,7 @@ http::Response get_hosts(const Call& call) {
   return answer(object);
 }
 
-http::Response get_host(const Call& call) {
+http::Response get_host(const PageCall& call) {
   const HostId id = positive_number("id", call.request.parameter("id").value_or(""));
   const std::optional<HostRecord> record = call.store.find_host(id);
   if (!record) return http::error_response(404, fmt::format("there is no host {}", id));

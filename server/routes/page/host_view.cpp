@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/json_record.hpp"
+#include "hardware/arm.hpp"
+#include "hardware/believed.hpp"
 
 namespace hostfit::server::web {
 namespace {
@@ -36,10 +38,10 @@ Json drivers_to_json(const std::vector<OpenclDevice>& devices) {
 
 Json cpu_to_json(const Host& host) {
   Json object = Json::object();
-  object["name"] = host.cpu.model;
+  object["name"] = with_arm_core_named(host.cpu.model).value_or(host.cpu.model);
   object["count"] = JsonForm::write(host.cpu.count);
   object["physical_cores"] = JsonForm::write(host.cpu.physical_cores);
-  object["fpops"] = JsonForm::write(host.cpu.fpops);
+  object["fpops"] = JsonForm::write(believed_speed(host.cpu));
   object["features"] = host.cpu.features;
   object["drivers"] = drivers_to_json(host.opencl_cpu_prop);
   return object;
@@ -53,28 +55,24 @@ Json gpu_name_to_json(const Gpu& gpu) {
   return object;
 }
 
-std::optional<Bytes> memory_of(const Gpu& gpu) {
-  if (!gpu.opencl.empty() && gpu.opencl.front().global_memory) {
-    return gpu.opencl.front().global_memory;
-  }
-  if (gpu.cuda && gpu.cuda->memory) return gpu.cuda->memory;
-  return gpu.cal ? gpu.cal->memory : std::nullopt;
-}
-
-Json cuda_to_json(const CudaFacts& cuda) {
+Json cuda_to_json(const Gpu& gpu) {
   Json object = Json::object();
-  object["cuda_version"] = JsonForm::write(cuda.cuda_version);
-  object["driver_number"] = JsonForm::write(cuda.driver_number);
-  object["driver_version"] = cuda.driver_version;
-  object["compute_capability"] = JsonForm::write(cuda.compute_capability);
+  object["cuda_version"] = JsonForm::write(believed_cuda_version(gpu));
+  object["driver_number"] = JsonForm::write(believed_driver_number(gpu));
+  const std::optional<Version> driver = believed_driver_version(&gpu, nullptr);
+  const std::string& told = gpu.cuda->driver_version;
+  // BOINC's number stops at .99, where OpenCL may tell the rest.
+  object["driver_version"] =
+      told.empty() && driver && driver->parts[1] > 99 ? to_string(*driver) : told;
+  object["compute_capability"] = JsonForm::write(believed_capability(gpu));
   return object;
 }
 
 Json gpu_to_json(const Gpu& gpu) {
   Json object = gpu_name_to_json(gpu);
-  object["memory"] = JsonForm::write(memory_of(gpu));
-  object["peak_flops"] = JsonForm::write(gpu.peak_flops);
-  object["cuda"] = gpu.cuda ? cuda_to_json(*gpu.cuda) : Json();
+  object["memory"] = JsonForm::write(believed_memory(gpu));
+  object["peak_flops"] = JsonForm::write(believed_peak(gpu));
+  object["cuda"] = gpu.cuda ? cuda_to_json(gpu) : Json();
   object["cal_version"] = gpu.cal ? gpu.cal->version : "";
   object["metal_level"] = gpu.metal ? JsonForm::write(gpu.metal->level) : Json();
   object["drivers"] = drivers_to_json(gpu.opencl);
@@ -121,7 +119,7 @@ Json machine_to_json(const Host& host) {
   object["platforms"] = host.platforms;
   object["os_name"] = host.os_name;
   object["os_version"] = host.os_version;
-  object["memory"] = JsonForm::write(host.memory);
+  object["memory"] = JsonForm::write(believed_memory(host));
   object["client_version"] = JsonForm::write(host.client.version);
   object["virtualbox_version"] = host.virtualbox_version;
   object["docker_version"] = host.docker_version;
@@ -139,7 +137,7 @@ Json row_to_json(const HostRecord& record) {
   object["source"] = to_string(record.host.source);
   object["synthetic"] = record.synthetic;
   object["os_name"] = record.host.os_name;
-  object["cpu"] = record.host.cpu.model;
+  object["cpu"] = with_arm_core_named(record.host.cpu.model).value_or(record.host.cpu.model);
   Json& gpus = object["gpus"] = Json::array();
   for (const Gpu& gpu : record.host.gpus) gpus.push_back(gpu_name_to_json(gpu));
   object["last_seen"] = record.last_seen.time_since_epoch().count();

@@ -11,13 +11,13 @@
 
 namespace hostfit::server::web {
 
-http::Response get_project(const Call& call) {
+http::Response get_project(const PageCall& call) {
   Json object = project_to_json(*call.project);
   object["has_admin_token"] = call.has_admin_token;
   return answer(object);
 }
 
-http::Response get_class_file(const Call& call) {
+http::Response get_class_file(const PageCall& call) {
   const std::filesystem::path file = call.project->folder / class_file_name;
   Json object = Json::object();
   object["text"] =
@@ -25,7 +25,7 @@ http::Response get_class_file(const Call& call) {
   return answer(object);
 }
 
-std::string_view posted_classes(const Call& call) {
+std::string_view posted_classes(const PageCall& call) {
   if (call.request.body.size() > max_project_file_bytes) {
     throw InputError(
         {class_file_name, 0, fmt::format("is longer than {} MiB", max_project_file_bytes >> 20U)});
@@ -33,7 +33,7 @@ std::string_view posted_classes(const Call& call) {
   return call.request.body;
 }
 
-http::Response post_lint(const Call& call) {
+http::Response post_lint(const PageCall& call) {
   Json object = Json::object();
   Json& findings = object["findings"] = Json::array();
   for (const LintFinding& finding : lint_classes(posted_classes(call))) {

@@ -10,7 +10,7 @@
 #include "protocol/crypto.hpp"
 #include "routes/page/assets.hpp"
 #include "routes/page/routes.hpp"
-#include "routes/page/survey_desk.hpp"
+#include "routes/page/sweep_desk.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::server {
@@ -18,14 +18,14 @@ namespace {
 
 enum class Access { anyone, admin };
 
-struct Route {
+struct PageRoute {
   std::string_view method;
   std::string_view path;
   Access access;
-  http::Response (*answer)(const web::Call&);
+  http::Response (*answer)(const web::PageCall&);
 };
 
-constexpr auto routes = std::to_array<Route>({
+constexpr auto routes = std::to_array<PageRoute>({
     {"GET", "/api/page/project", Access::anyone, web::get_project},
     {"POST", "/api/page/judge", Access::anyone, web::post_judge},
     {"GET", "/api/page/fleet", Access::admin, web::get_fleet},
@@ -59,7 +59,7 @@ bool bears_token(const http::Request& request, std::string_view token) {
   return CRYPTO_memcmp(offered.data(), expected.data(), expected.size()) == 0;
 }
 
-http::Response dispatch(const Route& route, const web::Call& call, std::string_view token) {
+http::Response dispatch(const PageRoute& route, const web::PageCall& call, std::string_view token) {
   if (call.request.method != route.method) return wrong_method(route.method);
   if (route.access == Access::anyone) return route.answer(call);
   if (token.empty()) {
@@ -76,7 +76,7 @@ http::Response dispatch(const Route& route, const web::Call& call, std::string_v
 
 }  // namespace
 
-Web::Web(Store& store) : store_(store), desk_(std::make_unique<web::SurveyDesk>()) {}
+Web::Web(Store& store) : store_(store), desk_(std::make_unique<web::SweepDesk>()) {}
 
 Web::~Web() = default;
 
@@ -88,10 +88,10 @@ std::optional<http::Response> Web::handle(const http::Request& request,
   if (request.path == "/") {
     return is_get ? web::master_page(project->name, scheduler_url) : wrong_method("GET");
   }
-  const auto* route = std::ranges::find(routes, request.path, &Route::path);
+  const auto* route = std::ranges::find(routes, request.path, &PageRoute::path);
   if (route == routes.end()) return is_get ? web::asset(request) : std::nullopt;
 
-  const web::Call call{request, project, store_, *desk_, !admin_token.empty()};
+  const web::PageCall call{request, project, store_, *desk_, !admin_token.empty()};
   return with_header(dispatch(*route, call, admin_token), "Cache-Control", "no-store");
 }
 

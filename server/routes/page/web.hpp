@@ -13,7 +13,7 @@ class Store;
 struct Project;
 
 namespace web {
-class SurveyDesk;
+class SweepDesk;
 }
 
 /// The web page, its files, and the routes below /api/page/ that feed it. Any number of threads
@@ -36,7 +36,7 @@ class Web {
 
  private:
   Store& store_;
-  std::unique_ptr<web::SurveyDesk> desk_;
+  std::unique_ptr<web::SweepDesk> desk_;
 };
 
 }  // namespace hostfit::server

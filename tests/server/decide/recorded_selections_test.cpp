@@ -90,12 +90,21 @@ TEST(RecordedSelections, RealHostsAgreeInBoincsDialect) {
 
 TEST(RecordedSelections, CorrectedOnesDifferExactlyWhereBoincIsWrong) {
   // Two corrections cancel out here. One card's memory now counts, but its OpenCL version is
-  // unknown; one coprocessor now passes, but no longer competes for the CPU.
+  // unknown; one coprocessor now passes, but no longer competes for the CPU; and one card's unknown
+  // driver would now fail a minimum, but OpenCL tells it.
   const std::vector<std::pair<std::string, std::string>> cancelled = {
-      {"hosts/linux-absurd-gpu-figures.xml", "D5"}, {"hosts/android13-mali.xml", "D7"}};
+      {"hosts/linux-absurd-gpu-figures.xml", "D5"},
+      {"hosts/android13-mali.xml", "D7"},
+      {"hosts/linux-gt430-little-free-ram.xml", "D13"}};
   replay(Dialect::corrected, false, [&](const Json& recorded, const Json& ours) {
     const std::pair<std::string, std::string> line(recorded["host"], recorded.value("defect", ""));
     if (std::ranges::count(cancelled, line) != 0) return;
+    // BOINC does not know that a 64-bit ARM core's asimd is NEON.
+    if (line.first == "hosts/android13-mali.xml" &&
+        recorded.value("plan_class", "") == "android_pie") {
+      EXPECT_EQ(ours.at("plan_class"), "neon");
+      return;
+    }
     EXPECT_EQ(!first_difference(recorded, ours, Dialect::corrected).empty(),
               recorded.contains("defect"))
         << recorded << '\n'

@@ -210,7 +210,7 @@ TEST(Census, AnAbsurdSpeedWeighsNothing) {
   EXPECT_EQ(census.gpu_flops, Flops{1e12});
 }
 
-TEST(Survey, ASampleIsSpreadOverTheWholeFleetAndScaledUp) {
+TEST(Sweep, ASampleIsSpreadOverTheWholeFleetAndScaledUp) {
   TestFleet fleet;
   fleet.add(pc(), 750);
   fleet.add(pc("", "windows_x86_64"), 250);
@@ -222,7 +222,7 @@ TEST(Survey, ASampleIsSpreadOverTheWholeFleetAndScaledUp) {
   EXPECT_FALSE(take_census(fleet.store, {.sample = 1000}).extent.estimate);
 }
 
-TEST(Survey, ASampleIsFoundAmongTheHolesThatDeletedHostsLeft) {
+TEST(Sweep, ASampleIsFoundAmongTheHolesThatDeletedHostsLeft) {
   TestFleet fleet;
   fleet.add(pc(), 2000);
   fleet.store.delete_imported_hosts();
@@ -234,7 +234,7 @@ TEST(Survey, ASampleIsFoundAmongTheHolesThatDeletedHostsLeft) {
   EXPECT_THAT(census.systems, ElementsAre(Count{"Linux", 40}));
 }
 
-TEST(Survey, StopsSoonAfterItIsCancelled) {
+TEST(Sweep, StopsSoonAfterItIsCancelled) {
   TestFleet fleet;
   fleet.add(pc(), 3000);
   std::stop_source source;

@@ -174,7 +174,7 @@ TEST_F(SeededAnswers, AreTheSameOnAnyNumberOfThreads) {
   populate(fleet.store, {.hosts = 2000, .seed = 12});
   const Project old_rules = before.load();
   const Project new_rules = after.load();
-  const Survey parallel{.threads = 4};
+  const Sweep parallel{.threads = 4};
 
   EXPECT_EQ(take_census(fleet.store), take_census(fleet.store, parallel));
   EXPECT_EQ(measure_coverage(fleet.store, old_rules),

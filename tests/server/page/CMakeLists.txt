@@ -1,4 +1,4 @@
-hostfit_test(web_test SOURCES routes_test.cpp survey_desk_test.cpp LIBRARIES hostfit_routes)
+hostfit_test(web_test SOURCES routes_test.cpp sweep_desk_test.cpp LIBRARIES hostfit_routes)
 
 add_test(NAME web_browser_test
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-browser-tests $<TARGET_FILE:hostfit-server>)

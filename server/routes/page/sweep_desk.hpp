@@ -10,7 +10,7 @@
 #include <string>
 #include <thread>
 
-#include "fleet/survey.hpp"
+#include "fleet/sweep.hpp"
 #include "store/store.hpp"
 
 namespace hostfit::server {
@@ -26,22 +26,22 @@ struct Inquiry {
   bool can_sample = true;
   bool is_draft = false;  ///< One of many, of which only the latest few are remembered.
   /// Gives JSON text. It may be called on another thread, after `ask` has returned.
-  std::function<std::string(const Survey&)> answer;
+  std::function<std::string(const Sweep&)> answer;
 };
 
-struct Reply {
+struct Bulletin {
   std::string answer;          ///< Empty when there is none yet.
   bool refining = false;       ///< A better answer is on its way: ask again.
   double progress = 0;         ///< From 0 to 1, while it is.
   std::chrono::seconds age{};  ///< Of an answer that the fleet has changed since; else 0.
 };
 
-struct SurveyPolicy {
+struct SweepPolicy {
   /// This many hosts are judged while the caller waits.
   std::uint64_t sample = 2000;
   /// A question that was not asked again for this long gives way to others.
   std::chrono::milliseconds attention{3000};
-  /// While the fleet keeps changing, the worker rests this many times as long as a survey took.
+  /// While the fleet keeps changing, the worker rests this many times as long as a sweep took.
   int rest_factor = 10;
   std::chrono::seconds max_age{600};  ///< After this, a fresh sample beats an outdated count.
   std::size_t kept_drafts = 8;
@@ -49,12 +49,12 @@ struct SurveyPolicy {
 
 /// Answers at once, from its memory or from a sample, and has one thread work out the exact answer
 /// for as long as somebody is waiting for it. Any number of threads may ask.
-class SurveyDesk {
+class SweepDesk {
  public:
-  explicit SurveyDesk(const SurveyPolicy& policy = {});
+  explicit SweepDesk(const SweepPolicy& policy = {});
 
   /// `fleet` is the store's present state. Throws what the question threw, here or on the worker.
-  Reply ask(const Inquiry& inquiry, const FleetState& fleet);
+  Bulletin ask(const Inquiry& inquiry, const FleetState& fleet);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -62,13 +62,13 @@ class SurveyDesk {
 
   std::shared_ptr<Entry> entry_for(const Inquiry& inquiry);
   [[nodiscard]] bool is_worth_showing(const Entry& entry, const FleetState& fleet) const;
-  [[nodiscard]] bool needs_survey(const Entry& entry, const FleetState& fleet) const;
+  [[nodiscard]] bool needs_sweep(const Entry& entry, const FleetState& fleet) const;
   [[nodiscard]] bool is_attended(const Entry& entry) const;
   [[nodiscard]] std::shared_ptr<Entry> next_waiting() const;
   void work(const std::stop_token& stop);
-  void survey(Entry& entry, std::unique_lock<std::mutex>& lock, const std::stop_token& stop);
+  void sweep(Entry& entry, std::unique_lock<std::mutex>& lock, const std::stop_token& stop);
 
-  const SurveyPolicy policy_;
+  const SweepPolicy policy_;
   std::mutex mutex_;
   std::condition_variable_any asked_;
   std::list<std::shared_ptr<Entry>> entries_;  ///< The one asked last comes first.

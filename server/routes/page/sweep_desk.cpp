@@ -1,4 +1,4 @@
-#include "routes/page/survey_desk.hpp"
+#include "routes/page/sweep_desk.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -11,18 +11,18 @@ namespace {
 
 using Instant = std::chrono::steady_clock::time_point;
 
-struct Answer {
+struct Tally {
   std::string text;
   bool exact = false;
-  FleetState fleet;  ///< As it was no later than when the survey began.
+  FleetState fleet;  ///< As it was no later than when the sweep began.
   Instant began;
   Instant ended;
 };
 
-Answer work_out(const Inquiry& inquiry, const Survey& survey, const FleetState& fleet) {
+Tally work_out(const Inquiry& inquiry, const Sweep& sweep, const FleetState& fleet) {
   const Instant began = std::chrono::steady_clock::now();
-  std::string text = inquiry.answer(survey);
-  return {std::move(text), survey.sample == 0, fleet, began, std::chrono::steady_clock::now()};
+  std::string text = inquiry.answer(sweep);
+  return {std::move(text), sweep.sample == 0, fleet, began, std::chrono::steady_clock::now()};
 }
 
 /// Whether the number of hosts moved by more than a twentieth, as in an import.
@@ -32,23 +32,23 @@ bool size_differs_much(const FleetState& a, const FleetState& b) {
 
 }  // namespace
 
-struct SurveyDesk::Entry {
+struct SweepDesk::Entry {
   std::string key;
   std::weak_ptr<const Project> project;  ///< Weak, so that no answer keeps old rules alive.
   bool is_draft = false;
   Instant asked;
   FleetState fleet;  ///< When it was last asked.
-  std::optional<Answer> answer;
+  std::optional<Tally> answer;
   std::optional<Inquiry> waiting;
   bool running = false;
   double progress = 0;
   std::exception_ptr failure;
 };
 
-SurveyDesk::SurveyDesk(const SurveyPolicy& policy)
+SweepDesk::SweepDesk(const SweepPolicy& policy)
     : policy_(policy), worker_([this](const std::stop_token& stop) { work(stop); }) {}
 
-Reply SurveyDesk::ask(const Inquiry& inquiry, const FleetState& fleet) {
+Bulletin SweepDesk::ask(const Inquiry& inquiry, const FleetState& fleet) {
   std::unique_lock lock(mutex_);
   const std::shared_ptr<Entry> entry = entry_for(inquiry);
   if (entry->failure) std::rethrow_exception(std::exchange(entry->failure, nullptr));
@@ -57,7 +57,7 @@ Reply SurveyDesk::ask(const Inquiry& inquiry, const FleetState& fleet) {
   const bool is_current = entry->answer && entry->answer->fleet == fleet;
   if (is_small ? !is_current : inquiry.can_sample && !is_worth_showing(*entry, fleet)) {
     lock.unlock();
-    Answer answer = work_out(inquiry, {.sample = is_small ? 0 : policy_.sample}, fleet);
+    Tally answer = work_out(inquiry, {.sample = is_small ? 0 : policy_.sample}, fleet);
     lock.lock();
     // Another thread may have counted the whole fleet meanwhile.
     if (!entry->answer || entry->answer->began < answer.began) entry->answer = std::move(answer);
@@ -65,13 +65,13 @@ Reply SurveyDesk::ask(const Inquiry& inquiry, const FleetState& fleet) {
 
   entry->asked = Clock::now();
   entry->fleet = fleet;
-  if (!entry->running && needs_survey(*entry, fleet)) {
+  if (!entry->running && needs_sweep(*entry, fleet)) {
     entry->waiting = inquiry;
     asked_.notify_one();
   }
 
-  Reply reply{.refining = entry->running || entry->waiting, .progress = entry->progress};
-  if (const std::optional<Answer>& answer = entry->answer) {
+  Bulletin reply{.refining = entry->running || entry->waiting, .progress = entry->progress};
+  if (const std::optional<Tally>& answer = entry->answer) {
     reply.answer = answer->text;
     if (answer->fleet != fleet) {
       reply.age = std::chrono::ceil<std::chrono::seconds>(entry->asked - answer->began);
@@ -80,7 +80,7 @@ Reply SurveyDesk::ask(const Inquiry& inquiry, const FleetState& fleet) {
   return reply;
 }
 
-std::shared_ptr<SurveyDesk::Entry> SurveyDesk::entry_for(const Inquiry& inquiry) {
+std::shared_ptr<SweepDesk::Entry> SweepDesk::entry_for(const Inquiry& inquiry) {
   std::shared_ptr<Entry> entry;
   if (const auto found = std::ranges::find(entries_, inquiry.key, &Entry::key);
       found != entries_.end()) {
@@ -99,46 +99,46 @@ std::shared_ptr<SurveyDesk::Entry> SurveyDesk::entry_for(const Inquiry& inquiry)
   return entry;
 }
 
-bool SurveyDesk::is_worth_showing(const Entry& entry, const FleetState& fleet) const {
+bool SweepDesk::is_worth_showing(const Entry& entry, const FleetState& fleet) const {
   if (!entry.answer) return false;
-  const Answer& answer = *entry.answer;
+  const Tally& answer = *entry.answer;
   return answer.fleet == fleet ||
          (!size_differs_much(answer.fleet, fleet) && Clock::now() - answer.ended < policy_.max_age);
 }
 
-bool SurveyDesk::needs_survey(const Entry& entry, const FleetState& fleet) const {
+bool SweepDesk::needs_sweep(const Entry& entry, const FleetState& fleet) const {
   if (!entry.answer || !entry.answer->exact) return true;
-  const Answer& answer = *entry.answer;
+  const Tally& answer = *entry.answer;
   const auto rest = (answer.ended - answer.began) * policy_.rest_factor;
-  // The rest outlasts the page's next poll, which would otherwise start the next survey.
+  // The rest outlasts the page's next poll, which would otherwise start the next sweep.
   return answer.fleet != fleet && Clock::now() - answer.ended > rest + policy_.attention;
 }
 
-bool SurveyDesk::is_attended(const Entry& entry) const {
+bool SweepDesk::is_attended(const Entry& entry) const {
   return Clock::now() - entry.asked < policy_.attention;
 }
 
-std::shared_ptr<SurveyDesk::Entry> SurveyDesk::next_waiting() const {
+std::shared_ptr<SweepDesk::Entry> SweepDesk::next_waiting() const {
   const auto found = std::ranges::find_if(entries_, [&](const std::shared_ptr<Entry>& entry) {
     return entry->waiting && is_attended(*entry);
   });
   return found == entries_.end() ? nullptr : *found;
 }
 
-void SurveyDesk::work(const std::stop_token& stop) {
+void SweepDesk::work(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   std::shared_ptr<Entry> next;
   while (asked_.wait(lock, stop, [&] { return (next = next_waiting()) != nullptr; }) &&
          !stop.stop_requested()) {
-    survey(*next, lock, stop);
+    sweep(*next, lock, stop);
     for (const std::shared_ptr<Entry>& entry : entries_) {
       if (!is_attended(*entry)) entry->waiting.reset();
     }
   }
 }
 
-void SurveyDesk::survey(Entry& entry, std::unique_lock<std::mutex>& lock,
-                        const std::stop_token& stop) {
+void SweepDesk::sweep(Entry& entry, std::unique_lock<std::mutex>& lock,
+                      const std::stop_token& stop) {
   const Inquiry inquiry = *std::exchange(entry.waiting, std::nullopt);
   const FleetState fleet = entry.fleet;
   entry.running = true;
@@ -151,7 +151,7 @@ void SurveyDesk::survey(Entry& entry, std::unique_lock<std::mutex>& lock,
     entry.progress = total == 0 ? 0 : static_cast<double>(done) / static_cast<double>(total);
     if (!is_attended(entry) && next_waiting()) cancel.request_stop();
   };
-  std::optional<Answer> answer;
+  std::optional<Tally> answer;
   std::exception_ptr failure;
   try {
     answer = work_out(inquiry, {.stop = cancel.get_token(), .progress = on_progress}, fleet);

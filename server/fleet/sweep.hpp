@@ -18,7 +18,7 @@ class Store;
 using Progress = std::function<void(std::uint64_t done, std::uint64_t total)>;
 
 /// How to go through the fleet.
-struct Survey {
+struct Sweep {
   /// When the fleet is larger, about this many hosts, evenly spread, stand for it. 0: all.
   std::uint64_t sample = 0;
   unsigned threads = 1;
@@ -28,7 +28,7 @@ struct Survey {
 
 class Cancelled : public std::exception {
  public:
-  [[nodiscard]] const char* what() const noexcept override { return "the survey was cancelled"; }
+  [[nodiscard]] const char* what() const noexcept override { return "the sweep was cancelled"; }
 };
 
 /// What an answer rests on. In an estimate, every figure is scaled up to the whole fleet.
