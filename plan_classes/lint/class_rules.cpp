@@ -140,30 +140,8 @@ void review_drivers(Review& review) {
   }
 }
 
-/// CUDA versions, drivers and compute capabilities each limit the others.
-void review_nvidia(Review& review) {
-  if (!review.target.is_for(Vendor::nvidia) || review.acts(tags::opencl_driver)) return;
-  std::vector<const Setting*> conditions = review.settings.all();
-  // A number in the wrong unit has been reported, and would only contradict the others.
-  std::erase_if(conditions, [&](const Setting* each) {
-    const Unit& unit = *each->tag->unit;
-    const bool is_odd =
-        unit.is_version() && (each->number < unit.least || each->number > unit.most);
-    return is_odd || !why_inert(*each, review.settings, review.target).empty();
-  });
-  const DriverRange range = drivers_within(conditions);
-  if (range.is_empty()) {
-    const Setting& least = *range.least->setting;
-    const Setting& most = *range.most->setting;
-    if (bounds_from_above(most, least) || !may_exist(*range.least)) return;
-    review.error(
-        std::max(least.line, most.line), "no-host",
-        fmt::format(
-            "{} takes NVIDIA's driver {} or later, which {} rules out, so no host can match",
-            quoted_tag(least), range.least->version, quoted_tag(most)),
-        "loosen one of the two");
-    return;
-  }
+/// Whether any card that the class's compute capabilities admit has a driver within `range`.
+void review_generations(Review& review, Conditions conditions, const DriverRange& range) {
   const Unit& unit = units::compute_capability;
   const double least = review.settings.number(tags::min_nvidia_compcap);
   const double most = review.acts(tags::max_nvidia_compcap)
@@ -189,6 +167,33 @@ void review_nvidia(Review& review) {
           too_new ? "came after every driver" : "were dropped before any driver",
           quoted_tag(*end.setting)),
       "loosen that bound, or the one on the compute capability");
+}
+
+/// CUDA versions, drivers and compute capabilities each limit the others.
+void review_nvidia(Review& review) {
+  if (!review.target.is_for(Vendor::nvidia) || review.acts(tags::opencl_driver)) return;
+  std::vector<const Setting*> conditions = review.settings.all();
+  // A number in the wrong unit has been reported, and would only contradict the others.
+  std::erase_if(conditions, [&](const Setting* each) {
+    const Unit& unit = *each->tag->unit;
+    const bool is_odd =
+        unit.is_version() && (each->number < unit.least || each->number > unit.most);
+    return is_odd || !why_inert(*each, review.settings, review.target).empty();
+  });
+  const DriverRange range = drivers_within(conditions);
+  if (range.is_empty()) {
+    const Setting& least = *range.least->setting;
+    const Setting& most = *range.most->setting;
+    if (bounds_from_above(most, least) || !may_exist(*range.least)) return;
+    review.error(
+        std::max(least.line, most.line), "no-host",
+        fmt::format(
+            "{} takes NVIDIA's driver {} or later, which {} rules out, so no host can match",
+            quoted_tag(least), range.least->version, quoted_tag(most)),
+        "loosen one of the two");
+    return;
+  }
+  review_generations(review, conditions, range);
 }
 
 void review_contradictions(Review& review) {

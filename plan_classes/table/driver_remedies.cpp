@@ -149,27 +149,32 @@ std::optional<std::string> add_part_of_nvidias_driver(const Setting& setting, Ch
   return ": " + choice->words;
 }
 
+std::optional<Version> last_amd_driver(const Device& card) {
+  // TeraScale cards have CAL and no gfx target. GCN cards before Polaris end with Adrenalin 21.5.
+  if (!card.gfx_target.known()) {
+    return card.cal_target.known() ? std::optional(Version::of(1800, 11)) : std::nullopt;
+  }
+  return card.gfx_target.value < 80003 ? std::optional(Version::of(3240, 6)) : std::nullopt;
+}
+
+std::optional<Version> last_intel_driver(const Device& card) {
+  // Names from "HD Graphics 2500" to "UHD Graphics 630" are those of the chips before Xe.
+  constexpr std::string_view family = "HD Graphics ";
+  const std::string_view name = card.name.view;
+  const std::size_t at = name.find(family);
+  if (at == std::string_view::npos || !card.driver_version) return std::nullopt;
+  const std::optional<Version> model = Version::from_prefix(name.substr(at + family.size()));
+  if (!model || (model->parts[0] >= 700 && model->parts[0] < 1000)) return std::nullopt;
+  // Windows drivers have four numbers, and Linux ones start with a year and a week.
+  const bool on_windows = card.driver_version->length == 4 && card.driver_version->parts[2] < 1000;
+  if (!on_windows) return Version::of(24, 35, 99999);
+  return model->parts[0] >= 1000 ? Version::of(20, 19, 99) : Version::of(31, 0, 101, 2999);
+}
+
 /// The last version of its maker's own driver for a GPU that later ones leave out, else empty.
 std::optional<Version> last_driver_for(const Device& card) {
-  if (card.driver == Driver::amd) {
-    // TeraScale cards have no gfx target, and GCN cards before Polaris end with Adrenalin 21.5.
-    if (!card.gfx_target.known())
-      return card.cal_target.known() ? std::optional(Version::of(1800, 11)) : std::nullopt;
-    if (card.gfx_target.value < 80003) return Version::of(3240, 6);
-  }
-  if (card.driver != Driver::intel) return std::nullopt;
-  // Intel's first number follows the chip's generation, so an old chip stays within its own.
-  const std::string_view name = card.name.view;
-  const bool is_old =
-      contains(name, "HD Graphics") || contains(name, "Iris(R) P") || contains(name, "Iris(TM)");
-  if (!is_old || contains(name, "UHD Graphics 7") || !card.driver_version) return std::nullopt;
-  const bool is_before_skylake =
-      card.driver_version->parts[0] <= 20 && card.opencl_version.value < 201;
-  if (is_before_skylake) return Version::of(card.driver_version->parts[0], 9999);
-  return card.driver_version->length == 4 && card.driver_version->parts[2] >= 100 &&
-                 card.driver_version->parts[2] < 200
-             ? Version::of(31, 0, 101, 2999)
-             : Version::of(24, 35, 99999);
+  if (card.driver == Driver::amd) return last_amd_driver(card);
+  return card.driver == Driver::intel ? last_intel_driver(card) : std::nullopt;
 }
 
 /// Of makers other than NVIDIA less is known, so only a step that is likely to exist is advised.
@@ -233,7 +238,7 @@ bool has_outlived_its_drivers(const Setting& condition, const Subject& subject) 
   const Device* const card = subject.device;
   if (card == nullptr || card->gpu == nullptr || tag.check.bound != Bound::least) return false;
   const std::optional<Version> last = last_driver_for(*card);
-  if (!last) return false;
+  if (!last || !takes_drivers(subject.facts)) return false;
   if (tag.unit == &units::opencl_version) {
     const bool is_terascale = card->vendor == Vendor::amd && !card->gfx_target.known();
     return is_terascale && condition.number > 102;

@@ -36,11 +36,15 @@ std::optional<LintFinding> doubt_platform(std::string_view name) {
   });
   const auto alike = std::ranges::find(known, traits, traits_of_platform);
   const bool is_vague = traits.os == Os::unknown || traits.cpu == CpuFamily::unknown;
+  const PlatformTraits of_nearest = traits_of_platform(nearest);
+  // Clients for the BSDs and for 32-bit ARM report names of their own that differ by a letter or
+  // two.
+  const bool is_slip = !nearest.empty() && !contains(name, "bsd") && !name.starts_with("armv") &&
+                       (is_vague || (traits.os == of_nearest.os && traits.cpu == of_nearest.cpu));
   if (start != known.end()) {
     finding.fix = fmt::format("two underscores come before a plan class: {}__{}", *start,
                               name.substr(start->size() + 1));
-  } else if (!nearest.empty() && !contains(name, "bsd") &&
-             (is_vague || traits == traits_of_platform(nearest))) {
+  } else if (is_slip) {
     finding.fix = fmt::format("did you mean {}?", nearest);
   } else {
     // A project may make up a platform, for volunteers to name in <alt_platform>.

@@ -168,6 +168,17 @@ TEST(WayOut, NamesOnlySoftwareThatExistsForTheSystem) {
             "it takes an AMD GPU with a newer chip than this one");
 }
 
+TEST(WayOut, OffersAnotherMakersGpuOnlyALaterDriverThatStillHasIt) {
+  const auto for_intel = [](std::string_view bound) {
+    return advice(fmt::format("<gpu_type>intel</gpu_type>{}", bound),
+                  "win10-client7-old-wsl-hd530");
+  };
+  EXPECT_EQ(for_intel("<min_driver>31.0.101.2125</min_driver>"),
+            "install driver 31.0.101.2125 or later, if there is one for this GPU and system");
+  EXPECT_THAT(for_intel("<min_driver>32.0.101</min_driver>"), HasSubstr("a newer chip"));
+  EXPECT_EQ(for_intel("<max_driver>20</max_driver>"), "");
+}
+
 TEST(WayOut, NeverAsksForLesserHardwareOrForMoreThanTheServerAllows) {
   for (const char* rules :
        {"<extends>cuda23</extends>", "<extends>ati14</extends>",
