@@ -6,6 +6,7 @@
 #include "judging/evaluate.hpp"
 #include "support/text.hpp"
 #include "table/nvidia_drivers.hpp"
+#include "table/other_drivers.hpp"
 #include "table/remedies.hpp"
 
 // Looks for changes of software and settings after which the host passes. Each step is applied to
@@ -100,8 +101,8 @@ class Attempt {
 /// such failure, and neither is an upper bound: nobody is told to get something lesser.
 bool blames_hardware(const Setting& condition, const Subject& subject) {
   const Tag& tag = *condition.tag;
-  if (driver_obstacle(condition, subject) == DriverObstacle::card) return true;
-  if (remedy::has_outlived_its_drivers(condition, subject)) return true;
+  if (is_too_new_for_card(condition, subject)) return true;
+  if (has_outlived_its_drivers(condition, subject)) return true;
   if (tag.hardware.empty() || tag.check.bound == Bound::most) return false;
   if (tag.check.has_figure != nullptr && !tag.check.has_figure(subject)) return false;
   if (condition.number > tag.unit->most) return false;
@@ -141,37 +142,49 @@ bool wants_lesser_gpu(const Subject& subject) {
   });
 }
 
+/// What the volunteer can do about one condition; empty when nothing.
+std::string step_for(const Setting& condition, const Subject& subject) {
+  if (condition.tag->remedy == nullptr) return {};
+  Attempt attempt(subject.plan_class, subject.facts, subject.context);
+  return attempt.mend(condition, subject) ? attempt.words() : std::string();
+}
+
+bool needs_other_system(const Setting& condition, const Subject& subject) {
+  const bool is_unmet = subject.device == nullptr || judge(condition, subject) == Outcome::fail;
+  return subject.plan_class.target.is_for(Vendor::nvidia) && is_unmet &&
+         is_too_new_for_system(condition, subject.facts);
+}
+
 Obstacles obstacles_of(const Subject& subject) {
   const PlanClass& plan_class = subject.plan_class;
-  const auto step_for = [&](const Setting& condition) {
-    if (condition.tag->remedy == nullptr) return std::string();
-    Attempt attempt(plan_class, subject.facts, subject.context);
-    return attempt.mend(condition, subject) ? attempt.words() : std::string();
-  };
   const auto fails = [&](const Setting& each) { return judge(each, subject) == Outcome::fail; };
   const auto rules_out_the_device = [&](const Condition& each) {
     const Setting& setting = *each.setting;
-    return fails(setting) && blames_hardware(setting, subject) && step_for(setting).empty();
+    return fails(setting) && blames_hardware(setting, subject) &&
+           step_for(setting, subject).empty();
   };
   Obstacles found;
   found.other_gpu = subject.device == nullptr
                         ? plan_class.target.is_gpu() && fails(plan_class.conditions.front())
                         : std::ranges::any_of(plan_class.on_device, rules_out_the_device);
   found.hopeless = found.other_gpu && wants_lesser_gpu(subject);
+  const auto rules_out_the_system = [&](const Condition& each) {
+    return needs_other_system(*each.setting, subject);
+  };
+  if (std::ranges::any_of(plan_class.on_device, rules_out_the_system)) {
+    found.machine.emplace_back(
+        "a system that NVIDIA still makes drivers for (64-bit Linux, or Windows 10 or later)");
+  }
   for (const Setting& condition :
        std::span(plan_class.conditions).subspan(found.other_gpu ? 1 : 0)) {
     const bool on_device = level_of(condition) == Level::device;
     if ((on_device && (found.other_gpu || subject.device == nullptr)) || !fails(condition))
       continue;
-    if (std::string step = step_for(condition); !step.empty()) {
+    if (std::string step = step_for(condition, subject); !step.empty()) {
       add_once(found.steps, std::move(step));
     } else if (blames_hardware(condition, subject)) {
       add_once(found.machine, hardware_words(condition));
-    } else if (driver_obstacle(condition, subject) == DriverObstacle::system) {
-      add_once(
-          found.machine,
-          "a system that NVIDIA still makes drivers for (64-bit Linux, or Windows 10 or later)");
-    } else {
+    } else if (!needs_other_system(condition, subject)) {
       found.hopeless = true;
     }
   }
@@ -211,7 +224,7 @@ std::string wanted_gpu(const Subject& subject) {
     if (!generation->empty()) traits.push_back(*generation);
   }
   for (const Condition& each : plan_class.on_device) {
-    if (remedy::has_outlived_its_drivers(*each.setting, subject))
+    if (has_outlived_its_drivers(*each.setting, subject))
       add_once(traits, "a newer chip than this one");
     if (!each.setting->tag->hardware.empty()) add_once(traits, hardware_words(*each.setting));
   }

@@ -9,6 +9,7 @@
 #include "hardware/believed.hpp"
 #include "judging/candidates.hpp"
 #include "support/text.hpp"
+#include "table/other_drivers.hpp"
 
 namespace hostfit::engine {
 namespace {
@@ -139,7 +140,7 @@ bool keep_card(DriverRange& range, const Device& card, Os os, std::string_view w
 /// Narrows the range to the drivers that can be installed on the system. False when none can.
 bool keep_system(DriverRange& range, const Facts& machine) {
   const Os os = machine.os;
-  if (os == Os::macos || os == Os::android) return false;
+  if (!takes_drivers(machine)) return false;
   if (traits_of_platform(machine.first_platform).bits == 32) {
     end_at(range, nvidia::last_for_32_bit_systems, os, "32-bit systems");
   }
@@ -213,6 +214,15 @@ std::string range_words(const DriverEnd& start, const std::optional<DriverEnd>& 
   const std::string_view limit = end->is_outside ? (upwards ? "earlier than" : "later than")
                                                  : (upwards ? "none after" : "none before");
   return fmt::format("{}, but {} {}{}", words, limit, end->version, end->note);
+}
+
+/// It has no lower end when the condition sets none, or one that no driver has reached.
+DriverRange drivers_new_enough_for(const Setting& condition) {
+  DriverRange range{.least = drivers_within(std::array{&condition}).least};
+  const Setting* const to = condition.member(tags::to);
+  if (to != nullptr && condition.member(tags::from) == nullptr)
+    raise_least(range, {last_place_of(to->version) + 1});
+  return range.least && may_exist(*range.least) ? range : DriverRange();
 }
 
 }  // namespace
@@ -311,22 +321,21 @@ std::optional<std::string> last_driver_words(const Subject& subject, const Facts
                     : "";
 }
 
-DriverObstacle driver_obstacle(const Setting& condition, const Subject& subject) {
-  if (!is_about_nvidias_driver(condition, subject)) return DriverObstacle::none;
-  const std::array alone{&condition};
-  DriverRange range = drivers_within(alone);
-  if (const Setting* to = condition.member(tags::to);
-      to != nullptr && !condition.member(tags::from)) {
-    raise_least(range, {last_place_of(to->version) + 1});
-  }
-  if (!range.least || !may_exist(*range.least)) return DriverObstacle::none;
+bool is_too_new_for_card(const Setting& condition, const Subject& subject) {
+  if (!is_about_nvidias_driver(condition, subject)) return false;
   const nvidia::Generation* const generation = generation_of(*subject.device);
-  if (generation == nullptr) return DriverObstacle::none;
-  DriverRange for_card = range;
-  keep_card(for_card, *subject.device, subject.facts.os, {});
-  if (for_card.is_empty() || !offers_the_opencl(*generation, alone)) return DriverObstacle::card;
-  return keep_system(range, subject.facts) && !range.is_empty() ? DriverObstacle::none
-                                                                : DriverObstacle::system;
+  DriverRange range = drivers_new_enough_for(condition);
+  if (generation == nullptr || !range.least) return false;
+  keep_card(range, *subject.device, subject.facts.os, {});
+  return range.is_empty() || !offers_the_opencl(*generation, std::array{&condition});
+}
+
+bool is_too_new_for_system(const Setting& condition, const Facts& machine) {
+  DriverRange range = drivers_new_enough_for(condition);
+  // macOS has an OpenCL of its own.
+  if (!range.least || (condition.tag->unit == &units::opencl_version && !takes_drivers(machine)))
+    return false;
+  return !keep_system(range, machine) || range.is_empty();
 }
 
 }  // namespace hostfit::engine

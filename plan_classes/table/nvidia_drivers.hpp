@@ -61,9 +61,9 @@ std::optional<DriverChoice> choose_driver(Conditions conditions, const Subject& 
 /// Empty when no driver can be installed.
 std::optional<std::string> last_driver_words(const Subject& subject, const Facts& machine);
 
-enum class DriverObstacle { none, card, system };
-
-/// What keeps the subject from every driver that is new enough for the condition.
-DriverObstacle driver_obstacle(const Setting& condition, const Subject& subject);
+/// Whether every driver that is new enough for the condition has dropped the subject's card.
+bool is_too_new_for_card(const Setting& condition, const Subject& subject);
+/// Whether none of those drivers can be installed on the machine's system, whatever its card.
+bool is_too_new_for_system(const Setting& condition, const Facts& machine);
 
 }  // namespace hostfit::engine

@@ -45,9 +45,6 @@ std::string change_revision(const Setting& setting, Change& change);
 std::string update_opencl(const Setting& setting, Change& change);
 std::string free_gpu_memory(const Setting& setting, Change& change);
 
-/// Whether the condition takes a driver that AMD or Intel made after they dropped the GPU.
-bool has_outlived_its_drivers(const Setting& condition, const Subject& subject);
-
 std::string client_update_words(const Version& version);
 /// Empty for hostfit's own client, which has no BOINC version.
 std::string need_client(const Version& version, Change& change);

@@ -154,6 +154,8 @@ TEST(WayOut, NamesOnlySoftwareThatExistsForTheSystem) {
   EXPECT_THAT(advice(least_driver("580"), host),
               HasSubstr("a system that NVIDIA still makes drivers for"));
   EXPECT_EQ(advice("<docker/>", host), "");
+  EXPECT_THAT(advice(least_driver("590"), host),
+              AllOf(HasSubstr("a system that"), HasSubstr("Turing")));
   EXPECT_THAT(advice(least_driver("400"), "mac-2012-three-devices"), Not(HasSubstr("install")));
   EXPECT_EQ(advice("<gpu_type>apple</gpu_type><opencl/>", "mac-m1-older-client-no-opencl"), "");
   EXPECT_EQ(advice("<virtualbox/><is64bit/>", "linux-raspberry-pi5"), "");
