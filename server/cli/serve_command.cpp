@@ -12,7 +12,6 @@
 #include "cli/store_upkeep.hpp"
 #include "routes/log.hpp"
 #include "routes/service.hpp"
-#include "store/mariadb_url.hpp"
 
 namespace hostfit::server {
 namespace {
@@ -46,10 +45,14 @@ std::unique_ptr<Store> open_for_serving(const ServeOptions& options) {
 
 void follow_edits(const std::stop_token& stop, Signals& signals, LiveProject& project) {
   while (!stop.stop_requested()) {
-    if (signals.wait_for_hangup(stop, look_for_edits_every)) {
-      project.reload();
-    } else if (!stop.stop_requested()) {
-      project.reload_if_changed();
+    try {
+      if (signals.wait_for_hangup(stop, look_for_edits_every)) {
+        project.reload();
+      } else if (!stop.stop_requested()) {
+        project.reload_if_changed();
+      }
+    } catch (const std::exception& error) {
+      LogEvent(LogLevel::error, "reload_refused").with("message", error.what()).write();
     }
   }
 }
@@ -66,9 +69,8 @@ cli::ExitStatus serve(const ServeOptions& options) {
   http::Listener listener = http::listen_on(options.listen);
   const std::string url = listener.origin + '/';
   const std::unique_ptr<Store> store = open_for_serving(options);
-  // The fewer threads, the more requests share a commit. SQLite takes one writer at a time. With
-  // MariaDB, a second thread works while the first waits for an answer.
-  limits.host_threads = sql::is_database_url(options.database) ? 2 : 1;
+  // One thread answers all the hosts that wait, so that as many as possible share a commit.
+  limits.host_threads = 1;
   limits.host_batch = requests_per_commit;
   Service service(project, *store, policy, std::move(public_url));
   {

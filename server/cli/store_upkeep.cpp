@@ -1,11 +1,11 @@
 #include "cli/store_upkeep.hpp"
 
 #include <condition_variable>
+#include <exception>
 #include <mutex>
 #include <optional>
 #include <utility>
 
-#include "hostfit/common/errors.hpp"
 #include "routes/log.hpp"
 
 namespace hostfit::server {
@@ -41,7 +41,7 @@ void keep_store(const std::stop_token& stop, Store& store, std::chrono::days exp
         tidy_store(store, expire_after);
       }
       was_failing = false;
-    } catch (const ServiceError& error) {
+    } catch (const std::exception& error) {
       if (!std::exchange(was_failing, true)) {
         LogEvent(LogLevel::error, "store_failed").with("message", error.what()).write();
       }

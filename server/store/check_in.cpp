@@ -123,11 +123,14 @@ class CheckIn {
     }
     const std::string origin = origin_of(caller_, report_.account);
     const sql::Value key = origin.empty() ? sql::Value() : sql::Value(sql::Blob{origin});
+    // A BOINC client that gets here is nearly always new, and our own client nearly never is.
+    const bool tries_adding_first = caller_.may_join && !caller_.key_names_host;
+    if (tries_adding_first && insert_host(key)) return;
     if (std::optional<StoredHost> earlier = find("origin = ? {locked}", key)) {
       // A client that is told its id counts from 0 again.
       update_host(std::move(*earlier), 0);
-    } else if (caller_.may_join) {
-      insert_host(key);
+    } else if (caller_.may_join && !insert_host(key)) {
+      throw sql::LostRace("another request is adding this host");
     }
   }
 
@@ -135,22 +138,33 @@ class CheckIn {
     host_ = std::move(host);
     visit_.host_id = host_.id;
     const auto& [cpu, os, gpu] = report_.labels;
-    database_.post(
+    // The row is there and locked, so the two have the same effect.
+    constexpr std::string_view alone =
         "UPDATE hosts SET cpu_label = ?, os_label = ?, gpu_label = ?, last_seen = ?,"
-        " rpc_seqno = ?, network = ? WHERE id = ?",
+        " rpc_seqno = ?, network = ? WHERE id = ?";
+    constexpr std::string_view among_others =
+        "INSERT INTO hosts (cpu_label, os_label, gpu_label, last_seen, rpc_seqno, network, id,"
+        " first_seen) VALUES (?,?,?,?,?,?,?,0) ON DUPLICATE KEY UPDATE"
+        " cpu_label = VALUE(cpu_label), os_label = VALUE(os_label), gpu_label = VALUE(gpu_label),"
+        " last_seen = VALUE(last_seen), rpc_seqno = VALUE(rpc_seqno), network = VALUE(network)";
+    database_.post(
+        database_.merges_posted_rows() ? among_others : alone,
         {cpu.id, os.id, gpu.id, to_column(caller_.time), rpc_seqno, report_.network, host_.id});
   }
 
-  void insert_host(sql::Value origin) {
+  /// False when a host of that origin is there already.
+  bool insert_host(sql::Value origin) {
     const auto& [cpu, os, gpu] = report_.labels;
     const std::int64_t now = to_column(caller_.time);
     const sql::Effect inserted = database_.execute(
-        "INSERT INTO hosts (cpu_label, os_label, gpu_label, last_seen, first_seen, rpc_seqno,"
+        "{insert_new} INTO hosts (cpu_label, os_label, gpu_label, last_seen, first_seen, rpc_seqno,"
         " account, network, origin) VALUES (?,?,?,?,?,0,?,?,?)",
         {cpu.id, os.id, gpu.id, now, now, report_.account, report_.network, origin});
+    if (inserted.changed_rows == 0) return false;
     host_.id = inserted.new_id;
     visit_.host_id = host_.id;
     visit_.is_new = true;
+    return true;
   }
 
   /// Null unless the host has such a trial, and this is its first outcome.
@@ -181,11 +195,16 @@ class CheckIn {
 
   void save_report(const std::string& selections) {
     if (host_.same_report && selections == host_.selections) return;
-    database_.post(
-        visit_.is_new
-            ? "INSERT INTO reports (report, terms, selections, host_id) VALUES (?,?,?,?)"
-            : "UPDATE reports SET report = ?, terms = ?, selections = ? WHERE host_id = ?",
-        {sql::Blob{report_.encoded}, report_.terms, sql::Blob{selections}, host_.id});
+    std::string_view statement =
+        "INSERT INTO reports (report, terms, selections, host_id) VALUES (?,?,?,?)";
+    if (!visit_.is_new) {
+      statement =
+          database_.merges_posted_rows()
+              ? "REPLACE INTO reports (report, terms, selections, host_id) VALUES (?,?,?,?)"
+              : "UPDATE reports SET report = ?, terms = ?, selections = ? WHERE host_id = ?";
+    }
+    database_.post(statement,
+                   {sql::Blob{report_.encoded}, report_.terms, sql::Blob{selections}, host_.id});
   }
 
   sql::Connection& database_;

@@ -213,6 +213,9 @@ class MariadbConnection final : public Connection {
     if (outbox_.bytes() > max_outbox_bytes) settle();
   }
 
+  /// A log of statements would warn of each INSERT that stands for an UPDATE.
+  [[nodiscard]] bool merges_posted_rows() const override { return !logs_statements_; }
+
   void settle() override {
     if (outbox_.bytes() > 0) run_once(outbox_.take());
   }
@@ -269,8 +272,8 @@ class MariadbConnection final : public Connection {
         " innodb_lock_wait_timeout = 3, idle_write_transaction_timeout = 30");
     // READ COMMITTED locks no gaps between rows, so requests of different hosts never wait for
     // each other. A binary log of statements forbids it.
-    const bool logs_statements = number("SELECT @@log_bin AND @@binlog_format = 'STATEMENT'") == 1;
-    run_once(logs_statements ? "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+    logs_statements_ = number("SELECT @@log_bin AND @@binlog_format = 'STATEMENT'") == 1;
+    run_once(logs_statements_ ? "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"
                              : "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
   }
 
@@ -301,6 +304,7 @@ class MariadbConnection final : public Connection {
   StatementCache<Statement> statements_;
   StatementCache<std::string> translations_;
   Outbox outbox_;
+  bool logs_statements_ = false;
   bool in_transactions_ = false;
   std::chrono::steady_clock::time_point last_commit_;
 };

@@ -1,6 +1,7 @@
 #include "store/outbox.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <iterator>
 #include <utility>
@@ -44,23 +45,26 @@ std::string filled_in(std::string_view pattern, std::span<const Value> values) {
 void Outbox::add(std::string_view statement, std::span<const Value> values) {
   constexpr std::string_view keyword = "VALUES ";
   const std::size_t found = statement.find(keyword);
-  const std::size_t start = found == std::string_view::npos ? 0 : found + keyword.size();
-  std::string text = filled_in(statement.substr(start), values);
-  bytes_ += text.size();
-  if (start == 0) {
+  if (found == std::string_view::npos) {
+    const std::string text = filled_in(statement, values);
+    bytes_ += text.size();
     others_.append(text).append(";");
-  } else {
-    rows_[std::string(statement.substr(0, start))].insert(std::move(text));
+    return;
   }
+  const std::size_t start = found + keyword.size();
+  const std::size_t end = statement.find(')', start) + 1;
+  std::string row = filled_in(statement.substr(start, end - start), values);
+  bytes_ += row.size();
+  rows_[{std::string(statement.substr(0, start)), std::string(statement.substr(end))}].insert(
+      std::move(row));
 }
 
 std::string Outbox::take() {
   const Outbox taken = std::exchange(*this, {});
   std::string text;
-  for (const auto& [start, rows] : taken.rows_) {
-    text += start;
-    for (const std::string& row : rows) text.append(row).append(",");
-    text.back() = ';';
+  for (const auto& [around, rows] : taken.rows_) {
+    fmt::format_to(std::back_inserter(text), "{}{}{};", around.first, fmt::join(rows, ","),
+                   around.second);
   }
   return text.append(taken.others_);
 }

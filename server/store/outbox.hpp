@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "store/sql.hpp"
 
@@ -15,7 +16,7 @@ namespace hostfit::server::sql {
 /// share a statement. Values are written as numbers and in hex, so none can be taken for SQL.
 class Outbox {
  public:
-  /// `statement` is in MariaDB's dialect. It adds a row when it ends with "VALUES (…)".
+  /// `statement` is in MariaDB's dialect. It adds a row when it has "VALUES (…)".
   void add(std::string_view statement, std::span<const Value> values);
 
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
@@ -23,8 +24,8 @@ class Outbox {
   std::string take();
 
  private:
-  /// By the start of their statement. Transactions that lock rows in one order cannot deadlock.
-  std::map<std::string, std::set<std::string>, std::less<>> rows_;
+  /// By the text before and after them. Transactions that lock rows in one order cannot deadlock.
+  std::map<std::pair<std::string, std::string>, std::set<std::string>> rows_;
   std::string others_;
   std::size_t bytes_ = 0;
 };

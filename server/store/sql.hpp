@@ -117,6 +117,8 @@ class Connection {
   }
   void post(std::string_view statement, Values values) { post(statement, std::span(values)); }
   virtual void settle() {}
+  /// Whether it pays to post a change as an INSERT, since such statements are merged into one.
+  [[nodiscard]] virtual bool merges_posted_rows() const { return false; }
   /// Runs `statement` once, just before the commit, on the sums of all that it was given.
   void add_up(std::string_view statement, std::initializer_list<std::int64_t> amounts);
 

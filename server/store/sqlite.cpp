@@ -146,6 +146,7 @@ class SqliteConnection final : public Connection {
         "PRAGMA journal_size_limit = 33554432");
     open_log_and_watch();
     ++shared_->connections;
+    is_open_ = true;
   }
 
   ~SqliteConnection() override {
@@ -279,7 +280,7 @@ class SqliteConnection final : public Connection {
 
   void check(int status) const {
     if (status == SQLITE_OK) return;
-    if (status == SQLITE_NOTADB) throw InputError("this is not a hostfit database");
+    if (status == SQLITE_NOTADB && !is_open_) throw InputError("this is not a hostfit database");
     std::string message = sqlite3_errmsg(database_.get());
     const int kind = status & 0xff;
     const int cause = sqlite3_system_errno(database_.get());
@@ -310,6 +311,7 @@ class SqliteConnection final : public Connection {
   bool must_write_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, sqlite3_close};
   StatementCache<Statement> statements_;
+  bool is_open_ = false;
   bool durable_ = false;
   int log_pages_ = 0;  ///< After the last commit; 0 if that wrote nothing.
   int next_checkpoint_ = 0;

@@ -289,7 +289,7 @@ TEST(Mariadb, TheServersOwnDefaultsChangeNothing) {
   MariadbServer::shared().restart();
 }
 
-TEST(Mariadb, ABatchCostsTwoRoundTripsForEachHostAndOneForAll) {
+TEST(Mariadb, ABatchCostsOneStatementForEachNewHostAndFiveForAll) {
   const std::string url = MariadbServer::shared().new_database();
   Store store(url, create);
   const auto batch = [&](const std::string& name) {
@@ -311,7 +311,7 @@ TEST(Mariadb, ABatchCostsTwoRoundTripsForEachHostAndOneForAll) {
     const std::int64_t before = count("Questions");
     batch("second");
     // The last trip carries labels, reports, trials, the counters and the commit. One is our own.
-    EXPECT_EQ(count("Questions") - before, (4 * 2) + 5 + 1);
+    EXPECT_EQ(count("Questions") - before, 4 + 5 + 1);
   });
 }
 
