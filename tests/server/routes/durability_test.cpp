@@ -298,6 +298,14 @@ TEST_F(Durability, AReplacedAdminTokenTakesEffectAtTheReload) {
   EXPECT_EQ(status_with(former), 401);
 }
 
+TEST_F(Durability, AnUnregisteredReportIsAnsweredButNotKept) {
+  const TestServer server(project.path(), {"--registered-only"});
+  const report::Request request{.host_key = std::string(64, 'a'), .host = peer.request.host};
+
+  EXPECT_EQ(server.post("api/v1/report", report::write_request(request)).status, 200);
+  EXPECT_EQ(metric(server, "hostfit_hosts"), 0);
+}
+
 TEST_F(Durability, AMistypedFirstLookUpLocksNobodyOut) {
   const TestServer server(project.path());
   const auto key_for = [&](const std::string& route, const std::string& password) {

@@ -255,6 +255,25 @@ TEST_F(Import, ACutOffExportKeepsWhatWasReadAndTheWholeOneAddsTheRest) {
   EXPECT_EQ(hosts(), 5000);
 }
 
+TEST_F(Import, AnExportInAnotherEncodingGivesTheSameHosts) {
+  const auto export_of = [](std::string_view model) {
+    std::string text = "<hosts>\n";
+    for (int id = 1; id <= 1000; ++id) {
+      text += fmt::format("<host><id>{}</id><p_model>{}</p_model></host>\n", id, model);
+    }
+    return text + "</hosts>\n";
+  };
+  const std::string latin = export_of("Core\xae");
+  std::string utf16 = "\xff\xfe";
+  for (const char byte : latin) utf16.append({byte, '\0'});
+  ASSERT_EQ(command("import", {folder.write("plain", export_of("Core®"))}).status, 0);
+
+  for (const std::string& bytes :
+       {gzipped(utf16), R"(<?xml version="1.0" encoding="ISO-8859-1"?>)" + latin}) {
+    EXPECT_THAT(command("import", {folder.write("other", bytes)}).out, HasSubstr("1000 unchanged"));
+  }
+}
+
 TEST_F(Import, AFolderOfHostFilesIsReadAsEachFileIsAndOnlyOnce) {
   const std::filesystem::path recorded = source_path("tests/data/golden/hosts");
   const std::vector<std::filesystem::path> files = files_in(recorded);
