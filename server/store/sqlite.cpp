@@ -236,7 +236,6 @@ class SqliteConnection final : public Connection {
     execute("COMMIT");
     if (log_pages_ == 0) return;
     if (const std::scoped_lock lock(shared_->mutex); !shared_->files->log_is_in_place()) {
-      shared_->is_in_place();
       throw ServiceError(files_displaced);
     }
     if (log_pages_ < pages_before_checkpoint) {
