@@ -219,11 +219,13 @@ std::optional<FleetState> Service::working_fleet() const {
 http::Response Service::health(const Snapshot& snapshot) const {
   const bool is_held_up = hosts_are_held_up();
   const bool works = !is_held_up && working_fleet().has_value();
-  const bool is_stale = !project_.status().error.empty();
+  const LiveProject::Status status = project_.status();
+  const bool is_stale = !status.error.empty();
   Json answer = Json::object();
   answer["status"] = works ? "ok" : "store_unavailable";
   if (is_held_up) answer["status"] = "stalled";
   answer["versions"] = snapshot.deliveries.size();
+  answer["waiting"] = status.waiting_versions;
   answer["faults"] = snapshot.project.faults.size();
   answer["reload_error"] = is_stale ? Json("an edit was refused; the log says why") : Json();
   return http::json_response(works ? 200 : 503, to_json_line(answer) + '\n');
@@ -242,6 +244,8 @@ http::Response Service::metrics(const Snapshot& snapshot) const {
   add("hostfit_stalled", "1 while work for hosts is stuck.", hosts_are_held_up());
   if (fleet) add("hostfit_hosts", "Hosts in the store.", fleet->hosts);
   add("hostfit_versions", "App versions that can be sent.", snapshot.deliveries.size());
+  add("hostfit_waiting_versions", "New versions that wait to be published.",
+      status.waiting_versions);
   add("hostfit_project_faults", "Faulty classes and versions.", snapshot.project.faults.size());
   add("hostfit_reloads_total", "Edits taken into use.", status.reloads);
   add("hostfit_reloads_refused_total", "Broken edits.", status.refused_reloads);
