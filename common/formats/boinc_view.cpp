@@ -1,6 +1,7 @@
 #include "formats/boinc_view.hpp"
 
 #include <algorithm>
+#include "model/speed_tie.hpp"
 
 namespace hostfit::boinc {
 namespace {

@@ -4,6 +4,7 @@
 #include "formats/clinfo/clinfo.hpp"
 #include "formats/host_json.hpp"
 #include "formats/host_limits.hpp"
+#include "model/platforms.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"

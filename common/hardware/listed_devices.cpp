@@ -10,6 +10,7 @@
 #include "hardware/gpu_identity.hpp"
 #include "hardware/peak_flops.hpp"
 #include "hardware/remembered.hpp"
+#include "model/speed_tie.hpp"
 #include "support/text.hpp"
 
 namespace hostfit {

@@ -6,6 +6,7 @@
 #include <array>
 #include <span>
 
+#include "model/device_texts.hpp"
 #include "model/enum_names.hpp"
 #include "model/resources.hpp"
 #include "model/speed_tie.hpp"

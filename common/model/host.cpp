@@ -1,5 +1,6 @@
 #include "hostfit/common/host.hpp"
 
+#include "model/device_texts.hpp"
 #include "model/enum_names.hpp"
 #include "model/platforms.hpp"
 #include "model/sources.hpp"

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "hostfit/common/host.hpp"
 
@@ -34,6 +36,9 @@ std::string_view title_of_os(Os os);
 
 /// The names that BOINC's clients send, or that its projects commonly publish for.
 std::span<const std::string_view> well_known_platforms();
+
+/// The platforms that the host's OS and CPU imply, for a source that names none.
+std::vector<std::string> infer_platforms(const Host& host);
 
 /// Whether the machine may be able to run programs for a platform that it does not list, so that
 /// it is safe to suggest <alt_platform>. That is never so for another system's programs.

@@ -6,6 +6,7 @@
 
 #include "formats/host_limits.hpp"
 #include "formats/json_record.hpp"
+#include "model/platforms.hpp"
 #include "protocol/message_fields.hpp"
 #include "support/text.hpp"
 

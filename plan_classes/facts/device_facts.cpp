@@ -8,6 +8,7 @@
 #include "hardware/amd.hpp"
 #include "hardware/believed.hpp"
 #include "hardware/boinc_peak.hpp"
+#include "model/device_texts.hpp"
 #include "model/sources.hpp"
 #include "model/speed_tie.hpp"
 #include "support/text.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "judging/candidates.hpp"
+#include "model/device_texts.hpp"
 #include "model/sources.hpp"
 #include "support/text.hpp"
 #include "table/nvidia_drivers.hpp"

@@ -10,6 +10,7 @@
 #include "fleet/walk.hpp"
 #include "hardware/believed.hpp"
 #include "hardware/nvidia.hpp"
+#include "model/device_texts.hpp"
 #include "model/sources.hpp"
 
 namespace hostfit::server {

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "formats/clinfo/listing.hpp"
+#include "model/platforms.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::clinfo {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include "model/device_texts.hpp"
 
 namespace hostfit::server::synthetic {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "formats/xml/gate.hpp"
 #include "hostfit/common/host_io.hpp"
+#include "model/platforms.hpp"
 #include "store/rows.hpp"
 #include "support/text.hpp"
 

@@ -9,6 +9,7 @@
 #include "fleet/synthetic/tables.hpp"
 #include "formats/host_codec.hpp"
 #include "hostfit/common/host_io.hpp"
+#include "model/platforms.hpp"
 #include "server/fleet/test_fleet.hpp"
 
 namespace hostfit::test {

@@ -5,6 +5,7 @@
 
 #include "catalog/launcher.hpp"
 #include "harness/paths.hpp"
+#include "protocol/launching.hpp"
 #include "server/routes/fixtures.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
@@ -64,7 +65,8 @@ TEST_F(Scheduler, WindowsProgramGetsTheLauncherThatLiesAmongTheKeys) {
   project.write("apps/sum/1.00/windows_x86_64/version.xml", "<version><trial/></version>");
   EXPECT_THAT(TestServer(project.path()).log(), HasSubstr("keys/hostfit-launcher.exe is missing"));
 
-  project.write("keys/hostfit-launcher.exe", "MZ launcher");
+  const std::string program = "MZ " + std::string(launching::unverified_message);
+  project.write("keys/hostfit-launcher.exe", program);
   const TestServer server(project.path());
   peer.request.host.platforms = {"windows_x86_64"};
   const std::string reply = peer.call(server);
@@ -74,7 +76,7 @@ TEST_F(Scheduler, WindowsProgramGetsTheLauncherThatLiesAmongTheKeys) {
   EXPECT_THAT(launcher, HasSubstr("<file_signature>"));
   EXPECT_THAT(first_of(reply, "file_ref"), AllOf(HasSubstr(name), HasSubstr("<main_program/>")));
   EXPECT_THAT(first_of(reply, "workunit"), HasSubstr("hostfit_program."));
-  EXPECT_EQ(server.get("download/" + name).body, "MZ launcher");
+  EXPECT_EQ(server.get("download/" + name).body, program);
 }
 
 TEST_F(Scheduler, ProgramThatLinksBoincsLibraryNeedsNoLauncher) {
@@ -88,7 +90,7 @@ TEST_F(Scheduler, ProgramThatLinksBoincsLibraryNeedsNoLauncher) {
 
 TEST_F(Scheduler, EachVersionIsTriedOnceAndIdAndKeyAreSentOnce) {
   project.add("sum");
-  const TestServer server(project.path());
+  TestServer server(project.path());
   EXPECT_THAT(peer.call(server), AllOf(HasSubstr("<hostid>"), HasSubstr("<code_sign_key>")));
 
   const std::string while_running = peer.call(server);
@@ -101,6 +103,7 @@ TEST_F(Scheduler, EachVersionIsTriedOnceAndIdAndKeyAreSentOnce) {
   EXPECT_THAT(peer.request.results, IsEmpty());
 
   project.add("sum", "mt");
+  kill(server.process().id(), SIGHUP);
   EXPECT_TRUE(eventually([&] { return !classes_tried(peer.call(server)).empty(); }));
 }
 

@@ -163,22 +163,16 @@ std::string_view to_string(Driver driver);
 std::string_view to_string(ProofStep step);
 std::string to_string(const PciAddress& address);
 
-/// The maker that a vendor string such as "Advanced Micro Devices, Inc." names.
-Vendor vendor_from_text(std::string_view text);
 /// Who made the device, whichever platform it sits on.
 Vendor vendor_of(const OpenclDevice& device);
 /// Who made the driver that offers the device.
 Driver driver_of(const OpenclDevice& device);
 
-/// The version in a text such as "OpenCL 1.2 AMD-APP (937.2)".
-std::optional<Version> parse_opencl_version(std::string_view text);
 /// The lower of the platform's and the device's OpenCL version.
 std::optional<Version> usable_opencl_version(const OpenclDevice& device);
 
 /// Whether nothing speaks against the device: it is available, and has not failed a proof.
 bool is_usable(const OpenclDevice& device);
-/// Orders drivers for one device: proven before untried before failed, then the clearly faster.
-bool is_better(const OpenclDevice& a, const OpenclDevice& b);
 
 /// "nvidia", "amd", "intel_gpu", "apple_gpu", or another coprocessor's type.
 std::string_view resource_name(const Gpu& gpu);

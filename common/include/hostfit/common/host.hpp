@@ -136,9 +136,6 @@ inline constexpr std::string_view anonymous_platform = "anonymous";
 
 bool is_anonymous(const Host& host);
 
-/// The platforms that the host's OS and CPU imply, for a source that names none.
-std::vector<std::string> infer_platforms(const Host& host);
-
 std::string_view to_string(Source source);
 std::string_view to_string(ContainerEngine engine);
 std::string_view to_string(DriverStatus status);
