@@ -7,8 +7,8 @@
 
 #include "hostfit/common/host_io.hpp"
 #include "hostfit/plan_classes/inspection.hpp"
-#include "support/files.hpp"
 #include "support/encoding.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 using namespace hostfit;

@@ -10,6 +10,7 @@
 #include "cli/serve_options.hpp"
 #include "cli/signals.hpp"
 #include "cli/store_upkeep.hpp"
+#include "decide/history.hpp"
 #include "routes/log.hpp"
 #include "routes/service.hpp"
 
@@ -57,6 +58,16 @@ void follow_edits(const std::stop_token& stop, Signals& signals, LiveProject& pr
   }
 }
 
+std::map<VersionKey, std::string> content_ids_of(const Project& project) {
+  std::map<VersionKey, std::string> ids;
+  for (const App& app : project.apps) {
+    for (const AppVersion& version : app.versions) {
+      if (!version.content_id.empty()) ids[key_of(build_of(version))] = version.content_id;
+    }
+  }
+  return ids;
+}
+
 cli::ExitStatus serve(const ServeOptions& options) {
   Signals signals;
   http::Limits limits = limits_from(options);
@@ -69,6 +80,7 @@ cli::ExitStatus serve(const ServeOptions& options) {
   http::Listener listener = http::listen_on(options.listen);
   const std::string url = listener.origin + '/';
   const std::unique_ptr<Store> store = open_for_serving(options);
+  store->assume_contents(content_ids_of(project.snapshot()->project));
   // One thread answers all the hosts that wait, so that as many as possible share a commit.
   limits.host_threads = 1;
   limits.host_batch = requests_per_commit;

@@ -67,7 +67,8 @@ struct TrialRecord {
   UnixTime issued;
   std::optional<UnixTime> finished;
   TrialOutcome outcome;
-  /// The `AppVersion::content_id` of what was run. Empty in a trial that schema 1 stored.
+  /// The `AppVersion::content_id` of what was run. Empty when unknown, as for a volunteer's own
+  /// build.
   std::string content_id;
 
   bool operator==(const TrialRecord&) const = default;

@@ -274,7 +274,7 @@ class MariadbConnection final : public Connection {
     // each other. A binary log of statements forbids it.
     logs_statements_ = number("SELECT @@log_bin AND @@binlog_format = 'STATEMENT'") == 1;
     run_once(logs_statements_ ? "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-                             : "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+                              : "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
   }
 
   void commit_transaction() override {

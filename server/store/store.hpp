@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -190,6 +191,10 @@ class Store {
   std::int64_t expire_hosts(UnixTime cutoff);
   /// Removes the text that deleted and changed hosts left behind. Each deletion ends with this.
   void sweep();
+
+  /// Schema 1 did not record what a trial ran. Such trials are taken to have run these contents, so
+  /// that their failures no longer count once the files are mended.
+  void assume_contents(const std::map<VersionKey, std::string>& content_ids);
 
   /// Records that a server is there to hear from hosts in this hour.
   void note_listening(UnixTime now);

@@ -133,7 +133,7 @@ TEST_F(Learning, FailuresCountOnlyAgainstTheFilesThatFailed) {
   version.content_id = "whole";
   EXPECT_EQ(standing().setback(), std::nullopt);
 
-  // A trial from schema 1 does not say what it ran.
+  // A trial that does not say what it ran counts for any content.
   for (TrialRecord& trial : trials) trial.content_id.clear();
   EXPECT_EQ(standing().setback(), Setback::keeps_failing);
 }

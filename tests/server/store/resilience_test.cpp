@@ -193,6 +193,19 @@ TEST_P(Resilience, AMigrationThatFailedIsRunAgainAndOlderProgramsThenRefuse) {
   EXPECT_TRUE(!is_sqlite() || contents_of(location) == before);
 }
 
+TEST_P(Resilience, TrialsThatNameNoContentAreGivenTheOneThatIsServed) {
+  Store store(location, create);
+  std::vector<TrialRecord> trials{trial_named("old"), trial_named("named"), trial_named("other")};
+  trials[1].content_id = "its own";
+  trials[2].version.number = 109;
+  const HostId id = check_in(store, {.account_key = "ann"}, {.new_trials = trials}).host_id;
+
+  store.assume_contents({{trials[0].version, "served"}});
+  store.assume_contents({{trials[0].version, "mended"}});
+  trials[0].content_id = "served";
+  EXPECT_EQ(store.find_host(id).value().trials, trials);
+}
+
 TEST_P(Resilience, AnotherProgramsDatabaseIsRefusedUntouched) {
   with_connection(
       location, [](sql::Connection& database) { database.execute("CREATE TABLE hosts (a INT)"); });
