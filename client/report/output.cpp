@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "model/resources.hpp"
 #include "protocol/trial_timing.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"
@@ -18,12 +19,8 @@ std::string version_label(std::uint32_t number, const std::string& plan_class) {
 }
 
 std::string resource_label(const std::string& resource) {
-  if (resource == "cpu") return "the CPU";
-  if (resource == "nvidia") return "the NVIDIA GPU";
-  if (resource == "amd") return "the AMD GPU";
-  if (resource == "intel_gpu") return "the Intel GPU";
-  if (resource == "apple_gpu") return "the Apple GPU";
-  return printable(resource);
+  if (find_resource(resource) == nullptr) return printable(resource);
+  return fmt::format("the {}", title_of_resource(resource));
 }
 
 /// Empty when there is nothing to say.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "decide/preferences.hpp"
 #include "model/platforms.hpp"
 #include "model/resources.hpp"
 #include "model/sources.hpp"
@@ -17,29 +18,10 @@ constexpr Outcome pass_if(bool passes) { return passes ? Outcome::pass : Outcome
 
 const Host& host_of(const Candidate& candidate) { return candidate.question.host(); }
 
-std::optional<bool> preference(const Question& question, std::string_view name) {
-  const ProjectPreferences& preferences = question.context().project_preferences;
-  const auto found = preferences.find(name);
-  if (found == preferences.end()) return std::nullopt;
-  return found->second.empty() || parse_integer(found->second).value_or(0) != 0;
-}
-
-/// The preference that turns the version's resource off, if one does.
 std::optional<std::string_view> barring_preference(const Candidate& candidate) {
   const Question& question = candidate.question;
   if (question.context().project_preferences.empty()) return std::nullopt;
-  const std::string_view used = resource_of(question, candidate.version);
-  if (const auto* const known = find_resource(used)) {
-    const std::optional<bool> off = preference(question, known->off_preference);
-    if (off) return *off ? std::optional(known->off_preference) : std::nullopt;
-  }
-  const bool no_gpus = preference(question, no_gpus_preference).value_or(false);
-  return no_gpus && used != cpu_resource ? std::optional(no_gpus_preference) : std::nullopt;
-}
-
-bool takes_beta(const Question& question) {
-  return question.circumstances().terms.takes_beta ||
-         preference(question, "allow_beta_work").value_or(false);
+  return preference_against(question, resource_of(question, candidate.version));
 }
 
 /// Only a BOINC project keeps preferences for an account. Our own server has none to set.
@@ -105,7 +87,7 @@ constexpr auto table = std::to_array<Bar>({
            return fmt::format("a job needs {}, more than a 32-bit program can use",
                               to_string(*c.question.circumstances().job_memory));
          }},
-    {.tag = "beta",
+    {.tag = beta_tag,
      .judge =
          [](const Candidate& c) {
            return pass_if((!c.version.beta && !c.app.beta) || takes_beta(c.question));

@@ -29,6 +29,7 @@ std::span<const Bar> bars();
 Outcome judge_bars(const Candidate& candidate, bool on_platform);
 
 inline constexpr std::string_view platform_tag = "platform";
+inline constexpr std::string_view beta_tag = "beta";
 
 /// Unknown when the host's source names no platform, unless its system rules this one out.
 Outcome judge_platform(const Candidate& candidate);

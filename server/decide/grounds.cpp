@@ -138,8 +138,10 @@ void find_way_out(const Question& question, const App& app, const std::vector<Lo
   }
   for (const Loss& loss : losses) {
     if (loss.distance == Distance::refused) grounds.way_out = way_out_of(question, app, loss);
-    grounds.volunteer_can_act = !grounds.way_out.empty();
-    if (grounds.volunteer_can_act) return;
+    if (grounds.way_out.empty()) continue;
+    // Nobody is to be nagged into running beta versions.
+    grounds.volunteer_can_act = loss.reasons.front().tag != beta_tag;
+    return;
   }
   grounds.way_out = hardware_needed(question, app, losses);
   if (grounds.way_out.empty() && losses.front().distance == Distance::retired) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "decide/bars.hpp"
+#include "decide/preferences.hpp"
 #include "model/resources.hpp"
 #include "support/text.hpp"
 
@@ -55,6 +56,13 @@ std::optional<Reason> obstacle_to(const Question& question, const App& app,
   }
   if (!job_fits(question, own.platform)) {
     return Reason{"job_memory", "a job needs more memory than a 32-bit program can use"};
+  }
+  if (app.beta && !takes_beta(question)) {
+    return Reason{std::string(beta_tag), "it is a beta app, and this host has not asked for those"};
+  }
+  if (const auto preference = preference_against(question, resource_used(own))) {
+    return Reason{"project_preferences",
+                  fmt::format("the account's preference {} rules it out", *preference)};
   }
   const std::optional<Setback> setback = setback_of(question, own);
   return setback ? std::optional(reason_for(*setback)) : std::nullopt;
@@ -108,6 +116,9 @@ Grounds grounds_of_own(const Question& question, const Ruling& ruling) {
              "the host brings its own apps, and its app_info.xml declares no {} version of {}",
              ruling.resource, app)});
   }
+  const std::string& deciding = grounds.reasons.front().tag;
+  // No other build of the volunteer's would get past these.
+  if (deciding == beta_tag || deciding == "project_preferences") return grounds;
   grounds.way_out = fmt::format(
       "declare a current version of {} in app_info.xml, or remove that file to get the project's "
       "own",

@@ -1,18 +1,13 @@
 #pragma once
 
-#include <optional>
 #include <string_view>
 #include <vector>
 
 #include "catalog/project.hpp"
-#include "hostfit/common/scheduler_request.hpp"
-#include "records/records.hpp"
+#include "records/request_terms.hpp"
 
 // The terms of a host's client, from whatever the host sent.
 namespace hostfit::server {
-
-/// The least that the disk and each of the volunteer's limits leave; empty when nothing is known.
-std::optional<Bytes> disk_room(const Host& host, const DiskBudget& budget);
 
 /// Whether the client that described the host can show an app one OpenCL driver alone.
 bool could_isolate_driver(const Host& host);
@@ -20,8 +15,6 @@ bool has_hidden_driver(const Host& host);
 
 /// Whether any of the project's versions has a class that needs a random draw.
 bool draws_at_random(const Project& project);
-
-ClientTerms terms_of(const SchedulerRequest& request);
 
 /// A host as a file or a pasted text describes it.
 struct Description {

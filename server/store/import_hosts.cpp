@@ -19,6 +19,7 @@ constexpr std::size_t max_plain_identity_bytes = 56;
 struct Entry {
   std::string origin;
   std::string encoded;
+  std::string terms;
   HostLabels labels;
   const ImportedHost* source = nullptr;
 };
@@ -78,11 +79,13 @@ class Importer {
   void update_known(Pending& pending) {
     std::vector<const Entry*> known;
     std::vector<std::pair<HostId, const Entry*>> changed;
-    query_by_origin("SELECT origin, id, report FROM hosts JOIN reports ON host_id = id", pending,
-                    [&](sql::Row& row) {
+    query_by_origin("SELECT origin, id, report, terms FROM hosts JOIN reports ON host_id = id",
+                    pending, [&](sql::Row& row) {
                       const Entry* entry = known.emplace_back(pending.at(row.bytes()));
                       const HostId id = row.integer();
-                      if (row.bytes() != entry->encoded) changed.emplace_back(id, entry);
+                      if (row.bytes() != entry->encoded || row.bytes() != entry->terms) {
+                        changed.emplace_back(id, entry);
+                      }
                     });
     for (const Entry* entry : known) pending.erase(entry->origin);
     for (const auto& [id, entry] : changed) {
@@ -90,8 +93,8 @@ class Importer {
       database_.post(
           "UPDATE hosts SET cpu_label = ?, os_label = ?, gpu_label = ?, last_seen = ? WHERE id = ?",
           {cpu.id, os.id, gpu.id, now_, id});
-      database_.post("UPDATE reports SET report = ? WHERE host_id = ?",
-                     {sql::Blob{entry->encoded}, id});
+      database_.post("UPDATE reports SET report = ?, terms = ? WHERE host_id = ?",
+                     {sql::Blob{entry->encoded}, entry->terms, id});
       save_new_labels(*entry);
     }
     count_.updated += std::ssize(changed);
@@ -123,14 +126,14 @@ class Importer {
     });
     values.clear();
     for (const auto& [id, entry] : by_id) {
-      values.insert(values.end(), {id, sql::Blob{entry->encoded}});
+      values.insert(values.end(), {id, sql::Blob{entry->encoded}, entry->terms});
       std::int64_t place = 0;
       for (const TrialRecord& trial : entry->source->trials) {
         save_trial(database_, id, place++, trial);
       }
     }
-    database_.run("INSERT INTO reports (host_id, report, selections) VALUES " +
-                      sql::repeated("(?,?,'')", by_id.size()),
+    database_.run("INSERT INTO reports (host_id, report, terms, selections) VALUES " +
+                      sql::repeated("(?,?,?,'')", by_id.size()),
                   values, {});
     count_.added += std::ssize(by_id);
   }
@@ -154,7 +157,8 @@ ImportCount Store::import_hosts(std::span<const ImportedHost> hosts) {
   std::vector<Entry> entries;
   entries.reserve(hosts.size());
   for (const ImportedHost& one : hosts) {
-    entries.push_back({origin_of(one.identity), encode_host(one.host), labels_of(one.host), &one});
+    entries.push_back({origin_of(one.identity), encode_host(one.host), encode_terms(one.terms),
+                       labels_of(one.host), &one});
   }
   ImportCount count;
   pool_->write([&](sql::Connection& database) { count = Importer(database).run(entries); });

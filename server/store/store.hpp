@@ -73,6 +73,7 @@ struct ImportedHost {
   Host host;
   bool synthetic = false;           ///< Made up by a generator.
   std::vector<TrialRecord> trials;  ///< Kept only if the host is new.
+  ClientTerms terms;
 };
 
 struct ImportCount {

@@ -8,6 +8,7 @@
 #include "formats/xml/gate.hpp"
 #include "hostfit/common/host_io.hpp"
 #include "model/platforms.hpp"
+#include "records/request_terms.hpp"
 #include "store/rows.hpp"
 #include "support/text.hpp"
 
@@ -30,7 +31,8 @@ std::optional<ImportedHost> HostFileReader::read(std::string_view text, const st
   if (request.host.platforms.empty()) request.host.platforms = infer_platforms(request.host);
   const std::optional<std::string> identity = identify(request, file);
   if (!identity) return std::nullopt;
-  return ImportedHost{*identity, std::move(request.host)};
+  const ClientTerms terms = terms_of(request);
+  return ImportedHost{.identity = *identity, .host = std::move(request.host), .terms = terms};
 }
 
 std::optional<std::string> HostFileReader::identify(const SchedulerRequest& request,

@@ -115,6 +115,11 @@ class EveryPath : public testing::TestWithParam<std::tuple<Client, Hindrance>> {
     BoincPeer peer;
     peer.request.host = std::move(request.host);
     peer.request.disk = {};
+    if (hindrance == Hindrance::disk) {
+      // It is the volunteer's limit that leaves so little, which only the request tells.
+      peer.request.host.disk_free = gibibyte + Bytes{1000};
+      peer.request.disk.min_free_gb = 1;
+    }
     peer.request.host_cpid = name;
     peer.request.work = {{"cpu", 1e6}};
     for (const Gpu& gpu : peer.request.host.gpus) {
@@ -215,6 +220,11 @@ class EveryPath : public testing::TestWithParam<std::tuple<Client, Hindrance>> {
       select.push_back(caller.file);
       check.push_back(caller.file);
     }
+    const std::string imported = project.path() / "imported.db";
+    EXPECT_EQ(command({"import", "--db", imported, files.path()}).status, 0);
+    const Finished fleet = command({"fleet", "--json", "--db", imported, project.path()});
+    EXPECT_EQ(Json::parse(fleet.out).at("served").at("hosts"), served());
+
     std::map<std::string, Json> selected;
     for (Json& line : json_lines(command(select).out)) {
       const std::string file = line.at("host");

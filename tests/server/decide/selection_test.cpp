@@ -257,6 +257,7 @@ TEST_F(Selecting, AVersionThatDoesNotFitOnTheDiskGivesWayUnlessTheHostHasIt) {
 TEST_F(Selecting, TheWayToABetaVersionIsOneThatExists) {
   folder.add("a/1.00/x64", "<beta/>");
   EXPECT_EQ(answer().way_out, "with `hostfit report --beta` this host gets 1.00 x64");
+  EXPECT_FALSE(answer().volunteer_can_act);
   context.project_preferences["allow_beta_work"] = "0";
   EXPECT_THAT(answer().way_out, HasSubstr("(allow_beta_work) turned on"));
   terms.takes_beta = true;
@@ -295,6 +296,24 @@ TEST_F(Selecting, AnOwnVersionForAnyCoprocessorIsWorkForThatCoprocessor) {
   EXPECT_EQ(ruling(card).choice.value().verdict.usage.gpu_usage, 1);
   run_trials(3, {TrialState::failed}, card);
   EXPECT_THAT(answer(card).reasons, ElementsAre(reason("keeps_failing")));
+}
+
+TEST_F(Selecting, AHostWithItsOwnAppsIsHeldToItsPreferencesAndKeptFromBetaApps) {
+  folder.add("pulsar/1.00/x64");
+  host = read_host_file(golden_host("anonymous-platform-gtx970"));
+  context.project_preferences["no_cuda"] = "1";
+  EXPECT_THAT(answer("nvidia").reasons, testing::Each(reason("project_preferences", "no_cuda")));
+  EXPECT_NE(chosen("cpu"), "nothing");
+  folder.write("project.xml", "<boinc><app><name>pulsar</name><beta>1</beta></app></boinc>");
+  EXPECT_THAT(answer("cpu").reasons.at(0), reason("beta"));
+}
+
+TEST_F(Selecting, ADiskWithNothingFreeIsFull) {
+  folder.add("a/1.00/x64");
+  host.disk_free = Bytes{};
+  EXPECT_THAT(answer().reasons, ElementsAre(reason("disk_space")));
+  host.disk_total.reset();
+  EXPECT_EQ(chosen(), "1.00 x64");
 }
 
 TEST_F(Selecting, AnUnsupportedPlatformIsToldWhatIsOfferedAndHowToAskForIt) {
