@@ -18,7 +18,7 @@ void feed_binary(std::string_view input) {
   const auto binary = std::make_shared<const binaries::Binary>(binaries::read_binary(file.get()));
   const std::vector<binaries::ShippedFile> files{
       {"app", "", binary}, {"job.xml", "", binary}, {"helper.dll", "libc.so.6", binary}};
-  for (const binaries::Need& need : needs_of(files, 0, "x86_64-pc-linux-gnu").needs) {
+  for (const Need& need : needs_of(files, 0, "x86_64-pc-linux-gnu").needs) {
     require(!to_string(need).empty() && !need.evidence.empty(), "a need has words and evidence");
   }
 }

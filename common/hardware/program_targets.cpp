@@ -70,6 +70,7 @@ std::string windows_title(const Version& kernel) {
       {Version::of(6, 3), "8.1"},
       {Version::of(10, 0), "10"},
   });
+  if (kernel >= Version::of(10, 0, 22000)) return "Windows 11";
   const Version release = Version::of(kernel.parts[0], kernel.parts[1]);
   for (const auto& [version, title] : titles) {
     if (version == release) return fmt::format("Windows {}", title);
@@ -77,16 +78,19 @@ std::string windows_title(const Version& kernel) {
   return "Windows NT " + to_string(release);
 }
 
-// Apple went from 10.15 to 11, and from 15 to 26.
+// Apple went from macOS 10.15 to 11, and from 15 to 26, and then let the kernel's number catch up.
 std::uint32_t darwin_of_macos(const Version& macos) {
   const std::uint32_t major = macos.parts[0];
   if (major <= 10) return macos.parts[1] + 4;
-  return major < 26 ? major + 9 : major - 1;
+  if (major < 26) return std::min(major + 9, 25U);
+  return major == 26 ? 25 : major;
 }
 
-Version macos_of_darwin(std::uint32_t darwin) {
-  if (darwin < 20) return Version::of(10, std::max(darwin, 4U) - 4);
-  return Version::of(darwin < 25 ? darwin - 9 : darwin + 1);
+std::string macos_with_kernel(std::uint32_t darwin) {
+  if (darwin < 20) {
+    return fmt::format("{} 10.{}", darwin < 16 ? "OS X" : "macOS", std::max(darwin, 4U) - 4);
+  }
+  return fmt::format("macOS {}", darwin < 25 ? darwin - 9 : std::max(darwin, 26U));
 }
 
 std::optional<CudaCode> CudaCode::parse(std::string_view text) {

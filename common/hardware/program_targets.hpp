@@ -24,7 +24,8 @@ PlatformFit platform_fit(std::string_view built_for, std::string_view platform);
 std::string windows_title(const Version& kernel);
 /// The first number of the Darwin kernel in a release of macOS: 22 for 13.4.
 std::uint32_t darwin_of_macos(const Version& macos);
-Version macos_of_darwin(std::uint32_t darwin);
+/// The release of macOS that has this Darwin kernel, such as "macOS 12" for 21.
+std::string macos_with_kernel(std::uint32_t darwin);
 
 /// One form in which a CUDA program holds its kernels. It is written as nvcc names it: "sm_86",
 /// "sm_90a" or "compute_80". PTX may add the CUDA version that can compile it: "compute_80@12.4".

@@ -261,6 +261,26 @@ std::shared_ptr<const PlanClass> compile(std::shared_ptr<const PlanFunction> fun
   return result;
 }
 
+std::shared_ptr<const PlanClass> extended(std::shared_ptr<const PlanClass> rules,
+                                          std::vector<Setting> more) {
+  auto result = std::make_shared<PlanClass>();
+  result->name = rules->name;
+  result->refusal_message = rules->refusal_message;
+  result->target = rules->target;
+  result->usage = rules->usage;
+  result->function = rules->function;
+  result->conditions = rules->conditions;
+  result->fingerprint = rules->fingerprint;
+  for (Setting& condition : more) {
+    result->fingerprint = fingerprint_of(condition, result->fingerprint);
+    result->conditions.push_back(std::move(condition));
+  }
+  index_conditions(*result);
+  result->draws_at_random = rules->draws_at_random;
+  result->without_needs = std::move(rules);
+  return result;
+}
+
 std::shared_ptr<const PlanClass> refusing_class(std::string_view name, std::string reason,
                                                 std::string_view resource) {
   auto result = with_one_condition(name, implied(tags::fault, 1, reason));

@@ -88,6 +88,8 @@ class PlanClass {
   /// The same but for that first one, split by what they read.
   std::vector<engine::Condition> on_host;
   std::vector<engine::Condition> on_device;
+  /// Set when a build's needs were added to a class. Their conditions follow that class's.
+  std::shared_ptr<const PlanClass> without_needs;
   std::uint64_t fingerprint = 0;
   bool draws_at_random = false;
 };

@@ -83,8 +83,12 @@ Nearest nearest_candidate(Subject subject) {
 }  // namespace engine
 
 Verdict evaluate(const PlanClass& plan_class, const HostFacts& facts, const Context& context) {
-  if (plan_class.function) return plan_class.function->decide(facts, context).verdict;
   engine::Subject subject = engine::subject_for(plan_class, facts, context);
+  if (plan_class.function) {
+    // The first condition is the function itself, and any others are a build's needs.
+    const Outcome needs = engine::judge_all(std::span(plan_class.on_host).subspan(1), subject);
+    return needs == Outcome::pass ? plan_class.function->decide(facts, context).verdict : Verdict{};
+  }
   Outcome on_device = Outcome::pass;
   if (plan_class.target.kind != engine::Target::Kind::cpu) {
     subject.device = engine::first_candidate(plan_class.target, subject.facts);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "engine/build_needs.hpp"
 #include "facts/repairs.hpp"
 #include "judging/candidates.hpp"
 #include "judging/evaluate.hpp"
@@ -96,7 +97,8 @@ std::vector<Reason> reasons(const PlanClass& plan_class, const HostFacts& facts,
     }
   }
   std::vector<Reason> all = list.take();
-  if (verdict == Outcome::fail && !plan_class.refusal_message.empty() && !all.empty()) {
+  if (verdict == Outcome::fail && !plan_class.refusal_message.empty() && !all.empty() &&
+      !only_build_refuses(plan_class, facts, context)) {
     std::string& first = all.front().message;
     first = fmt::format("{} ({})", printable(plan_class.refusal_message), first);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/build_needs.hpp"
 #include "judging/candidates.hpp"
 #include "judging/evaluate.hpp"
 #include "support/text.hpp"
@@ -97,6 +98,18 @@ class Attempt {
   std::vector<std::string> steps_;
 };
 
+bool is_built_for_older_cards(const Setting& condition, const Device& card) {
+  const auto is_later_cuda = [&](const CudaCode& code) {
+    return 100 * (code.architecture / 10) + code.architecture % 10 > card.compute_capability.value;
+  };
+  const auto is_later_amd = [&](const AmdCode& code) {
+    return code.first.number > card.gfx_target.value;
+  };
+  return (!condition.cuda_codes.empty() || !condition.amd_codes.empty()) &&
+         std::ranges::none_of(condition.cuda_codes, is_later_cuda) &&
+         std::ranges::none_of(condition.amd_codes, is_later_amd);
+}
+
 /// Whether the condition fails because the hardware falls short. What the host left unsaid is no
 /// such failure, and neither is an upper bound: nobody is told to get something lesser.
 bool blames_hardware(const Setting& condition, const Subject& subject) {
@@ -110,6 +123,7 @@ bool blames_hardware(const Setting& condition, const Subject& subject) {
   if (tag.name == tags::min_ncpus && condition.number > facts.max_ncpus) return false;
   if (tag.type == Type::feature && facts.host->cpu.features.empty()) return false;
   if (level_of(condition) == Level::host) return true;
+  if (is_built_for_older_cards(condition, *subject.device)) return false;
   if (tag.type == Type::gfx_targets) {
     return std::ranges::max(condition.gfx_targets).number > subject.device->gfx_target.value;
   }
@@ -245,7 +259,10 @@ std::string hardware_way_out(const PlanClass& plan_class, const HostFacts& facts
     parts.push_back(fmt::format("a machine with {}", fmt::join(found.machine, " and ")));
   }
   if (found.other_gpu) parts.push_back(engine::wanted_gpu(subject));
-  if (found.hopeless || parts.empty() || parts.back().empty()) return {};
+  if (found.hopeless || parts.empty() || parts.back().empty()) {
+    const bool is_projects_matter = only_build_refuses(plan_class, facts, context);
+    return is_projects_matter ? "ask the project for a build that runs on this machine" : "";
+  }
 
   std::string advice = fmt::format("it takes {}", fmt::join(parts, ", and "));
   if (found.other_gpu && subject.device == nullptr) {

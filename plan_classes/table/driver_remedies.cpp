@@ -101,7 +101,8 @@ void install_nvidia_driver(const Version& driver, Conditions conditions, Change&
     cuda->cuda_version = nvidia::cuda_number(nvidia::cuda_of_driver(driver).value_or(Version{}));
     // The driver may have been chosen for a CUDA that is newer than the table.
     for (const Setting* each : conditions) {
-      if (each->tag->name != tags::min_cuda_version) continue;
+      if (each->tag->unit != &units::cuda_version || each->tag->check.bound != Bound::least)
+        continue;
       cuda->cuda_version = std::max(*cuda->cuda_version,
                                     static_cast<std::uint32_t>(std::clamp(each->number, 0.0, 1e9)));
     }

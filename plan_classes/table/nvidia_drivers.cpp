@@ -263,6 +263,8 @@ bool is_about_nvidias_driver(const Setting& condition, const Subject& subject) {
   const Device* const card = subject.device;
   if (card == nullptr || card->gpu == nullptr || card->vendor != Vendor::nvidia) return false;
   const Tag& tag = *condition.tag;
+  // A card that has machine code in the build has no use for its PTX.
+  if (tag.name == tags::build_ptx) return judge(condition, subject) == Outcome::fail;
   if (tag.unit == &units::driver_number || tag.unit == &units::cuda_version) return true;
   const bool is_nvidias = card->opencl == nullptr || card->driver == Driver::nvidia;
   if (tag.unit == &units::opencl_version) return is_nvidias;

@@ -39,6 +39,7 @@ std::span<const Section> sections() {
       {"VirtualBox, WSL and Docker", virtualisation_tags()},
       {"Account and job", account_tags()},
       {"Stock classes", stock_tags()},
+      {"What a build needs", build_tags()},
       {"Groups", group_tags()},
       {"Usage", usage_tags()},
   });

@@ -21,6 +21,7 @@ namespace hostfit::engine {
 
 struct Tag;
 struct Change;
+struct FeatureReport;
 
 /// A tag and its value in one class. Each type of value has its own member.
 struct Setting {
@@ -31,7 +32,10 @@ struct Setting {
   Version version;
   std::vector<Driver> drivers;
   std::vector<GfxTarget> gfx_targets;
+  std::vector<CudaCode> cuda_codes;
+  std::vector<AmdCode> amd_codes;
   Feature feature;
+  const FeatureReport* feature_report = nullptr;
   std::shared_ptr<const Regex> regex;
   std::vector<Setting> members;
 
@@ -144,6 +148,7 @@ std::span<const Tag> opencl_tags();
 std::span<const Tag> gpu_tags();
 std::span<const Tag> driver_tags();
 std::span<const Tag> stock_tags();
+std::span<const Tag> build_tags();
 std::span<const Tag> group_tags();
 std::span<const Tag> usage_tags();
 

@@ -78,13 +78,6 @@ Version Unit::unpack(double number) const {
   return version;
 }
 
-std::string macos_with_kernel(std::uint32_t darwin) {
-  if (darwin < 20)
-    return fmt::format("{} 10.{}", darwin < 16 ? "OS X" : "macOS", std::max(darwin, 4U) - 4);
-  // Apple went from macOS 15 to 26, and then let the kernel's number catch up.
-  return fmt::format("macOS {}", darwin < 25 ? darwin - 9 : std::max(darwin, 26U));
-}
-
 namespace units {
 
 constexpr Unit number{plain};

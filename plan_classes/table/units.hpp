@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "hardware/program_targets.hpp"
 #include "hostfit/common/version.hpp"
 
 namespace hostfit::engine {
@@ -29,9 +30,6 @@ struct Unit {
 inline constexpr double least_windows_number = 4e8;
 inline constexpr double windows_7_number = 601e6;
 inline constexpr double windows_10_number = 1e9;
-
-/// The release of macOS that has this Darwin kernel, such as "macOS 12" for 21.
-std::string macos_with_kernel(std::uint32_t darwin);
 
 namespace units {
 

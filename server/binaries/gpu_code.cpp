@@ -4,6 +4,7 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "binaries/layout.hpp"
@@ -19,7 +20,39 @@ using namespace std::string_view_literals;
 constexpr std::string_view fatbin_magic = "\x50\xed\x55\xba\x01\x00\x10\x00"sv;
 constexpr std::string_view amd_triple = "amdgcn-amd-amdhsa--";
 constexpr std::string_view ptx_target = ".target sm_";
+constexpr std::string_view opencl_function = "clGetPlatformIDs";
+constexpr std::string_view cuda_function = "cuDeviceGetCount";
+constexpr std::string_view compiler_function = "rtcCompileProgram";
+constexpr std::string_view compiler_message = "NVRTC_ERROR_COMPILATION";
+constexpr std::string_view runtime_message =
+    "CUDA driver version is insufficient for CUDA runtime version";
 constexpr std::size_t max_kernel_kinds = 256;
+
+/// Which of the texts above a program's constants hold. Those can be large, so they are read once.
+class Marks {
+ public:
+  Marks(FileBytes& file, const Layout& layout) {
+    const std::size_t step = FileBytes::window_bytes - runtime_message.size();
+    for (const Region& region : layout.constants) {
+      FileBytes part = file.slice(region);
+      for (std::uint64_t at = 0; at < region.size; at += step) {
+        const std::string_view piece = part.up_to(at, FileBytes::window_bytes);
+        std::erase_if(absent_, [&](std::string_view mark) {
+          return memmem(piece.data(), piece.size(), mark.data(), mark.size()) != nullptr;
+        });
+      }
+    }
+  }
+
+  [[nodiscard]] bool has(std::string_view mark) const {
+    return std::ranges::count(absent_, mark) == 0;
+  }
+
+ private:
+  std::vector<std::string_view> absent_{fatbin_magic,     amd_triple,     ptx_target,
+                                        opencl_function,  cuda_function,  compiler_function,
+                                        compiler_message, runtime_message};
+};
 
 /// One form of the kernels of one source file.
 struct FatbinEntry {
@@ -204,11 +237,9 @@ void read_gpu_code(FileBytes& file, Reading& reading) {
   for (const Region& region : layout.cuda)
     read_fatbins(file, region, gpu.cuda, gpu.compiles_kernels);
   for (const Region& region : layout.amd) read_amd_bundles(file, region, reading);
-  const auto mentions = [&](std::string_view text) {
-    return std::ranges::any_of(layout.constants, [&](auto& part) { return file.has(part, text); });
-  };
-  gpu.names_opencl = mentions("clGetPlatformIDs");
-  gpu.names_cuda = mentions("cuDeviceGetCount");
+  const Marks marks(file, layout);
+  gpu.names_opencl = marks.has(opencl_function);
+  gpu.names_cuda = marks.has(cuda_function);
   const bool links_gpu_library = std::ranges::any_of(reading.image.libraries, [](const auto& each) {
     return contains_any_case(each.name, "cuda") || contains_any_case(each.name, "amdhip") ||
            contains_any_case(each.name, "hsa-runtime");
@@ -217,14 +248,12 @@ void read_gpu_code(FileBytes& file, Reading& reading) {
 
   for (const Region& region : layout.constants) {
     bool open_ended = false;
-    read_fatbins(file, region, gpu.loose_cuda, open_ended);
-    read_ptx_targets(file, region, gpu.loose_cuda);
-    read_amd_targets(file, region, gpu.loose_amd);
+    if (marks.has(fatbin_magic)) read_fatbins(file, region, gpu.loose_cuda, open_ended);
+    if (marks.has(ptx_target)) read_ptx_targets(file, region, gpu.loose_cuda);
+    if (marks.has(amd_triple)) read_amd_targets(file, region, gpu.loose_amd);
   }
-  if (mentions("rtcCompileProgram") || mentions("NVRTC_ERROR_COMPILATION")) {
-    gpu.compiles_kernels = true;
-  }
-  if (mentions("CUDA driver version is insufficient for CUDA runtime version")) {
+  if (marks.has(compiler_function) || marks.has(compiler_message)) gpu.compiles_kernels = true;
+  if (marks.has(runtime_message)) {
     if (const std::optional<Version> runtime = linked_cuda_runtime(file, layout)) {
       gpu.cuda_runtime = {*runtime, "it holds the CUDA runtime " + to_string(*runtime)};
     }

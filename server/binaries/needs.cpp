@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "binaries/gpu_needs.hpp"
 #include "binaries/known_libraries.hpp"
@@ -174,7 +175,33 @@ void add_call_needs(const LoadedFile& program, std::span<const LoadedFile> loade
   }
 }
 
+/// Whether `a` leaves nothing for `b` to say.
+bool says_as_much(const Need& a, const Need& b) {
+  if (a.kind != b.kind || (b.certain && !a.certain)) return false;
+  return traits_of(a.kind).value == NeedKindTraits::Value::version ? version_in(a) >= version_in(b)
+                                                                   : a.value == b.value;
+}
+
 }  // namespace
+
+void Needs::add(Need need) {
+  if (std::ranges::any_of(needs, [&](const Need& known) { return says_as_much(known, need); })) {
+    return;
+  }
+  std::erase_if(needs, [&](const Need& known) { return says_as_much(need, known); });
+  const auto order = [](const Need& each) { return std::tuple(each.kind, !each.certain); };
+  const auto place = std::ranges::upper_bound(needs, order(need), {}, order);
+  needs.insert(place, std::move(need));
+}
+
+const Need* Needs::certain(NeedKind kind) const {
+  const auto found = std::ranges::find(needs, kind, &Need::kind);
+  return found != needs.end() && found->certain ? &*found : nullptr;
+}
+
+bool Needs::mentions(NeedKind kind) const {
+  return std::ranges::find(needs, kind, &Need::kind) != needs.end();
+}
 
 Needs needs_of(std::span<const ShippedFile> files, std::size_t main, std::string_view platform) {
   Needs needs;

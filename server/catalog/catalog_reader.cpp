@@ -9,6 +9,7 @@
 
 #include "catalog/project_files.hpp"
 #include "catalog/signature_check.hpp"
+#include "catalog/version_needs.hpp"
 #include "protocol/crypto.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -91,6 +92,7 @@ class CatalogReader {
     project_.lacks_programs =
         !reading_.loading.strict && !found_.empty() && std::ranges::none_of(found_, has_files);
     if (!project_.lacks_programs) check_files();
+    if (project_.dialect != Dialect::boinc_exact) add_needs();
     for (Found& found : found_) admit(std::move(found));
     for (App& app : project_.apps) arrange(app);
   }
@@ -207,6 +209,14 @@ class CatalogReader {
     for_each_sendable([&](AppVersion& version) {
       signatures.require(version);
       if (reading_.loading.content_ids) version.content_id = content_id_of(version);
+    });
+  }
+
+  void add_needs() {
+    for_each_sendable([&](AppVersion& version) {
+      if (!project_.lacks_programs) read_binaries(version, reading_.files);
+      version.needs = needs_of(version);
+      set_rules(version, version.rules);
     });
   }
 

@@ -105,15 +105,27 @@ FileFacts examine(const Descriptor& file, const fs::path& path) {
   return facts;
 }
 
+FileCache::Entry& FileCache::entry_for(const FileStamp& stamp, const fs::path& path) {
+  Entry& entry = entries_[stamp];
+  entry.path = path;
+  return entry;
+}
+
 std::shared_ptr<const FileFacts> FileCache::read(const fs::path& path) {
-  if (const auto known = entries_.find(FileStamp::of(path)); known != entries_.end()) {
-    known->second.path = path;
-    return known->second.facts;
-  }
+  if (auto known = entry_for(FileStamp::of(path), path).facts) return known;
   auto facts = std::make_shared<const FileFacts>(examine(open_descriptor(path), path));
   bytes_read_ += facts->stamp.size;
-  entries_[facts->stamp] = {path, facts};
-  return facts;
+  return entry_for(facts->stamp, path).facts = facts;
+}
+
+std::shared_ptr<const binaries::Binary> FileCache::binary(const fs::path& path) {
+  if (auto known = entry_for(FileStamp::of(path), path).binary) return known;
+  const Descriptor file = open_descriptor(path);
+  if (!file) fail_to_read(path, std::generic_category().message(errno));
+  const FileStamp stamp = FileStamp::of(file);
+  auto binary = std::make_shared<const binaries::Binary>(binaries::read_binary(file.get()));
+  if (FileStamp::of(file) != stamp) fail_to_read(path, "it is still being written");
+  return entry_for(stamp, path).binary = binary;
 }
 
 void FileCache::prune() {

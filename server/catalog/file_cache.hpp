@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 
+#include "binaries/binary.hpp"
 #include "support/descriptor.hpp"
 
 namespace hostfit::server {
@@ -47,6 +48,8 @@ class FileCache {
  public:
   /// Throws `InputError`.
   std::shared_ptr<const FileFacts> read(const std::filesystem::path& path);
+  /// What it holds as a program, which takes no hashing. Throws `InputError`.
+  std::shared_ptr<const binaries::Binary> binary(const std::filesystem::path& path);
   /// Forgets the files that have changed or are gone.
   void prune();
 
@@ -55,8 +58,11 @@ class FileCache {
  private:
   struct Entry {
     std::filesystem::path path;
-    std::shared_ptr<const FileFacts> facts;
+    std::shared_ptr<const FileFacts> facts;  ///< Each is null until it is asked for.
+    std::shared_ptr<const binaries::Binary> binary;
   };
+
+  Entry& entry_for(const FileStamp& stamp, const std::filesystem::path& path);
 
   std::map<FileStamp, Entry> entries_;
   std::uint64_t bytes_read_ = 0;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "binaries/needs.hpp"
 #include "hostfit/plan_classes/engine.hpp"
 
 namespace hostfit::server {
@@ -25,6 +26,7 @@ struct AppFile {
   std::vector<std::string> mirrors;
   std::shared_ptr<const FileFacts> facts;  ///< Null unless something needed the file's bytes.
   std::string boinc_signature;             ///< From its `.sig` file, and checked.
+  std::shared_ptr<const binaries::Binary> binary;  ///< Null unless the version's needs were read.
 };
 
 /// The offer of one short run of a version.
@@ -37,7 +39,8 @@ struct AppVersion {
   std::uint32_t number = 0;  ///< 108 for 1.08.
   std::string platform;
   std::string plan_class;
-  std::shared_ptr<const PlanClass> rules;  ///< Null when there is no plan class.
+  /// Its class, with its certain needs as further conditions. Null when it has neither.
+  std::shared_ptr<const PlanClass> rules;
   std::filesystem::path folder;
   std::vector<AppFile> files;
   bool beta = false;
@@ -50,6 +53,9 @@ struct AppVersion {
   bool dont_throttle = false;
   bool needs_network = false;
   bool is_wrapper = false;
+  std::vector<Need> added_needs;     ///< By version.xml,
+  std::vector<Need> waived_needs;    ///< where one without a value stands for all of its kind.
+  binaries::Needs needs;             ///< None under `Dialect::boinc_exact`.
   std::uint64_t download_bytes = 0;  ///< Of all its files; 0 in a tree without programs.
   /// Differs whenever the files or the trial's arguments do. A host's trials count only for the
   /// content that it ran. Empty without `Loading::content_ids`, and when there are no files to run.

@@ -37,6 +37,9 @@ void read_version_xml(AppVersion& version, std::vector<Diagnostic>& warnings);
 /// Whether any file that would belong to the version is there.
 bool has_any_file(const AppVersion& version);
 
+/// Adds the files of the folder that version.xml does not name. Throws `InputError`.
+void add_undeclared_files(AppVersion& version, std::vector<Diagnostic>& warnings);
+
 /// Adds the folder's other files, and finds the sizes and the main program.
 /// Throws `InputError` when the version could not be delivered.
 void complete_files(AppVersion& version, std::vector<Diagnostic>& warnings);

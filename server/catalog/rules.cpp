@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "catalog/undefined_classes.hpp"
+#include "catalog/version_needs.hpp"
 #include "hostfit/plan_classes/inspection.hpp"
 #include "support/files.hpp"
 
@@ -20,7 +21,7 @@ Project with_classes(Project project, const ClassSet& classes) {
   project.classes = classes;
   for (App& app : project.apps) {
     for (AppVersion& version : app.versions) {
-      if (version.rules) version.rules = classes.find(version.plan_class);
+      if (!version.plan_class.empty()) set_rules(version, classes.find(version.plan_class));
     }
   }
   return project;
@@ -55,7 +56,7 @@ std::vector<std::string> classes_in_use(const Project& project) {
   if (has_own) std::ranges::for_each(listed, add);
   for (const App& app : project.apps) {
     for (const AppVersion& version : app.versions) {
-      if (version.rules) add(version.plan_class);
+      if (!version.plan_class.empty()) add(version.plan_class);
     }
   }
   return names;

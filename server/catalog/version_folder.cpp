@@ -9,6 +9,7 @@
 #include "catalog/file_cache.hpp"
 #include "catalog/project_files.hpp"
 #include "catalog/tags.hpp"
+#include "catalog/version_needs.hpp"
 #include "protocol/messages.hpp"
 #include "support/text.hpp"
 
@@ -21,9 +22,10 @@ constexpr Vocabulary version_tags{
     .obeyed =
         "beta deprecated dont_throttle needs_network is_wrapper min_core_version "
         "max_core_version api_version file_prefix trial",
-    .repeated = "file",
+    .repeated = "file needs does_not_need",
     .misplaced =
-        "command_line cmdline physical_name logical_name main_program copy_file min_version"};
+        "command_line cmdline physical_name logical_name main_program copy_file min_version "
+        "cpu_feature glibc cuda_code"};
 constexpr Vocabulary file_tags{
     .obeyed = "physical_name logical_name main_program copy_file",
     .repeated = "url",
@@ -106,6 +108,8 @@ void read_version_tag(const xml::Element& element, AppVersion& version,
     version.api_version = element.text();
   } else if (tag == "file_prefix") {
     version.file_prefix = element.text();
+  } else if (tag == "needs" || tag == "does_not_need") {
+    read_need_amendments(element, version);
   } else if (tag == "trial") {
     check_children(element, trial_tags, warnings);
     const std::optional<xml::Element> arguments = element.child("command_line");
@@ -132,26 +136,6 @@ bool is_candidate(const fs::directory_entry& entry) {
 bool belongs_to_version(const fs::directory_entry& entry) {
   const std::string name = entry.path().filename();
   return is_candidate(entry) && !is_leftover(name) && !is_stray_description(name);
-}
-
-void add_undeclared_files(AppVersion& version, std::vector<Diagnostic>& warnings) {
-  std::set<fs::path> declared;
-  for (const AppFile& file : version.files) declared.insert(file.path);
-  for (const fs::directory_entry& entry : visible_entries(version.folder)) {
-    if (declared.contains(entry.path()) || !is_candidate(entry)) continue;
-    const std::string name = entry.path().filename();
-    if (belongs_to_version(entry)) {
-      version.files.push_back({.name = name, .path = entry.path()});
-    } else if (is_stray_description(name) && !is_there(version.folder / description_file)) {
-      // It may well say <beta/>.
-      fail(version,
-           fmt::format("there is {}, but no version.xml; rename or remove it", in_quotes(name)));
-    } else {
-      warnings.push_back({entry.path().string(), 0,
-                          "is not sent, for it looks like a back-up or an unfinished copy; if the "
-                          "app needs it, name it in a <file>"});
-    }
-  }
 }
 
 /// Each file must be able to lie in a client's folder for the project, and in that for the job.
@@ -203,6 +187,26 @@ bool has_any_file(const AppVersion& version) {
   const auto exists = [](const AppFile& file) { return fs::exists(file.path); };
   return std::ranges::any_of(version.files, exists) ||
          std::ranges::any_of(visible_entries(version.folder), belongs_to_version);
+}
+
+void add_undeclared_files(AppVersion& version, std::vector<Diagnostic>& warnings) {
+  std::set<fs::path> declared;
+  for (const AppFile& file : version.files) declared.insert(file.path);
+  for (const fs::directory_entry& entry : visible_entries(version.folder)) {
+    if (declared.contains(entry.path()) || !is_candidate(entry)) continue;
+    const std::string name = entry.path().filename();
+    if (belongs_to_version(entry)) {
+      version.files.push_back({.name = name, .path = entry.path()});
+    } else if (is_stray_description(name) && !is_there(version.folder / description_file)) {
+      // It may well say <beta/>.
+      fail(version,
+           fmt::format("there is {}, but no version.xml; rename or remove it", in_quotes(name)));
+    } else {
+      warnings.push_back({entry.path().string(), 0,
+                          "is not sent, for it looks like a back-up or an unfinished copy; if the "
+                          "app needs it, name it in a <file>"});
+    }
+  }
 }
 
 void complete_files(AppVersion& version, std::vector<Diagnostic>& warnings) {

@@ -92,6 +92,9 @@ void add_app(Sheet<CoverageRow>& sheet, const AppCoverage& app) {
     const std::string label = label_of(row.version, row.platform, row.plan_class);
     sheet.add(
         {"able", app.name, label, "", "", row.fault, row.able.hosts, row.able.flops, row.unknown});
+    for (const FunnelStep& step : row.needs) {
+      sheet.add({"need", app.name, label, "", step.tag, step.text, step.refused});
+    }
     sheet.add({"chosen", app.name, label, "", "", row.fault, row.chosen.hosts, row.chosen.flops});
   }
 }

@@ -77,6 +77,23 @@ std::string funnel_text(const ClassCoverage& plan_class) {
   return fmt::format("\nFunnel of {}\n{}", printable(plan_class.name), table.text());
 }
 
+std::string lacking_needs_text(const AppCoverage& app) {
+  Table table("><<");
+  table.add({"refused", "version", "condition"});
+  bool any = false;
+  for (const VersionCoverage& row : app.versions) {
+    for (const FunnelStep& step : row.needs) {
+      if (step.refused == 0) continue;
+      table.add({with_commas(step.refused), label_of(row.version, row.platform, row.plan_class),
+                 step.text});
+      any = true;
+    }
+  }
+  if (!any) return {};
+  return fmt::format("\nHosts that lack what a build of {} needs\n{}", printable(app.name),
+                     table.text());
+}
+
 std::string app_text(const AppCoverage& app) {
   Table table("<<<>>>><");
   table.add({"version", "platform", "class", "able", "chosen", "speed", "unknown"});
@@ -170,7 +187,7 @@ std::string coverage_to_text(const Coverage& coverage, Detail detail) {
   if (detail == Detail::all) {
     for (const ClassCoverage& plan_class : coverage.classes) text += funnel_text(plan_class);
   }
-  for (const AppCoverage& app : coverage.apps) text += app_text(app);
+  for (const AppCoverage& app : coverage.apps) text += app_text(app) + lacking_needs_text(app);
   return text + refusals_text(coverage.refusals, detail) + gaps_text(coverage.gaps, detail);
 }
 

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <set>
 
 #include "catalog/project.hpp"
 #include "catalog/project_files.hpp"
 #include "catalog/undefined_classes.hpp"
+#include "cli/lint_builds.hpp"
 #include "hostfit/plan_classes/inspection.hpp"
 #include "model/platforms.hpp"
 #include "support/files.hpp"
@@ -118,8 +120,8 @@ void lint_stock_classes_for_boinc(const Project& project, bool has_file, Located
   const std::set<std::string> defined(names.begin(), names.end());
   for (const App& app : project.apps) {
     for (const AppVersion& version : app.versions) {
-      if (version.deprecated || !version.rules || defined.contains(version.plan_class) ||
-          !class_fault(*version.rules).empty()) {
+      if (version.deprecated || version.plan_class.empty() ||
+          defined.contains(version.plan_class) || !class_fault(*version.rules).empty()) {
         continue;
       }
       const std::string way = boincs_way_with_stock(version.plan_class, has_file);
@@ -155,6 +157,7 @@ std::vector<LocatedFinding> lint_project(const fs::path& folder, Dialect dialect
   lint_unknown_classes(project, all);
   if (dialect == Dialect::boinc_exact) lint_stock_classes_for_boinc(project, has_file, all);
   lint_platforms(project, all);
+  std::ranges::move(lint_builds(project, dialect), std::back_inserter(all));
   const auto add = [&](const std::vector<Diagnostic>& diagnostics, Severity severity) {
     for (const Diagnostic& each : diagnostics) {
       if (fs::path(each.file) == spec) continue;

@@ -52,7 +52,7 @@ std::string cost_text(const NeedCosts& costs, std::size_t index) {
 std::string needs_text(const NeedsReport& report) {
   std::string text = fmt::format("{}: {}\n", printable(report.path), report.kind);
   Table table(report.costs ? "<<><" : "<<<");
-  for (std::size_t index = 0; const binaries::Need& need : report.needs.needs) {
+  for (std::size_t index = 0; const Need& need : report.needs.needs) {
     std::vector<std::string> cells{need.certain ? "certain" : "possible", to_string(need)};
     if (report.costs) cells.push_back(cost_text(*report.costs, index++));
     cells.push_back((need.file == report.main_file ? "" : need.file + ": ") + need.evidence);
@@ -61,7 +61,7 @@ std::string needs_text(const NeedsReport& report) {
   text += table.text();
   if (report.needs.needs.empty()) text += "  No need was found.\n";
   if (report.costs) {
-    text += fmt::format("  The shares are of the {} that could otherwise have it.\n",
+    text += fmt::format("  The shares are of the {} that could otherwise be sent it.\n",
                         counted(report.costs->hosts, "host"));
   }
   for (const binaries::Remark& remark : report.needs.remarks) {
@@ -75,7 +75,7 @@ std::string needs_json(const NeedsReport& report) {
             {"kind", report.kind},
             {"needs", Json::array()},
             {"remarks", Json::array()}};
-  for (std::size_t index = 0; const binaries::Need& need : report.needs.needs) {
+  for (std::size_t index = 0; const Need& need : report.needs.needs) {
     Json each{{"need", traits_of(need.kind).name},
               {"value", need.value.empty() ? Json() : Json(need.value)},
               {"certain", need.certain},

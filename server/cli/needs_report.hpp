@@ -1,21 +1,13 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "binaries/emulation.hpp"
 #include "binaries/needs.hpp"
+#include "fleet/need_costs.hpp"
 
 namespace hostfit::server {
-
-/// How many stored hosts each need turns away, or would if it were certain.
-struct NeedCosts {
-  std::uint64_t hosts = 0;  ///< Those that the version would reach if it needed nothing.
-  /// In the order of the needs. Empty for a need that hosts do not tell of.
-  std::vector<std::optional<std::uint64_t>> lacking;
-};
 
 /// All that `needs` says of one program or version.
 struct NeedsReport {

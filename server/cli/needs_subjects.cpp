@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "catalog/project_files.hpp"
+#include "catalog/version_needs.hpp"
 #include "model/platforms.hpp"
 #include "support/text.hpp"
 
@@ -13,59 +15,62 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<binaries::ShippedFile> read_files(const AppVersion& version) {
-  std::vector<binaries::ShippedFile> files;
-  files.reserve(version.files.size());
-  for (const AppFile& file : version.files) {
-    files.push_back({file.name, file.open_name,
-                     std::make_shared<const binaries::Binary>(binaries::read_binary(file.path))});
+/// A GPU program that is in no project is measured against the hosts that have its maker's cards.
+constexpr std::string_view classes_for_loose_programs =
+    "<plan_classes>"
+    "<plan_class><name>nvidia</name><gpu_type>nvidia</gpu_type></plan_class>"
+    "<plan_class><name>amd</name><gpu_type>amd</gpu_type></plan_class>"
+    "</plan_classes>";
+
+void read_loose_files(AppVersion& version) {
+  for (AppFile& file : version.files) {
+    file.binary = std::make_shared<const binaries::Binary>(binaries::read_binary(file.path));
   }
-  return files;
 }
 
-NeedsReport report_on(const AppVersion& version, const std::vector<binaries::ShippedFile>& files,
-                      const fs::path& path) {
-  const auto main = static_cast<std::size_t>(
-      std::ranges::find(version.files, true, &AppFile::main_program) - version.files.begin());
-  return {path, files[main].name, kind_of(*files[main].binary),
-          needs_of(files, main, version.platform)};
+AppVersion with_its_needs(AppVersion version) {
+  version.needs = needs_of(version);
+  const binaries::Needs& needs = version.needs;
+  if (const Need* machine = needs.certain(NeedKind::machine); machine && version.platform.empty()) {
+    version.platform = split_words(machine->value).front();
+  }
+  if (needs.mentions(NeedKind::amd_code)) version.plan_class = "amd";
+  if (needs.mentions(NeedKind::cuda_code) || needs.mentions(NeedKind::cuda_version)) {
+    version.plan_class = "nvidia";
+  }
+  return version;
 }
 
-void visit_file(const fs::path& path, const SubjectVisitor& visit) {
-  AppVersion version{.files = {{.name = path.filename(), .path = path, .main_program = true}},
+std::vector<AppVersion> versions_of_file(const fs::path& path) {
+  AppVersion version{.folder = path,
+                     .files = {{.name = path.filename(), .path = path, .main_program = true}},
                      .trial = Trial{}};
-  const std::vector<binaries::ShippedFile> files = read_files(version);
-  const binaries::Binary& binary = *files.front().binary;
+  read_loose_files(version);
+  const binaries::Binary& binary = *version.files.front().binary;
+  std::vector<AppVersion> versions;
   for (std::size_t index = 0; index == 0 || index < binary.images.size(); ++index) {
     if (binary.images.size() > 1) version.platform = binary.images[index].platform;
-    NeedsReport report = report_on(version, files, path);
-    if (!version.platform.empty()) report.kind += ", on " + version.platform;
+    versions.push_back(with_its_needs(version));
     // A library may be asked about too.
-    if (binary.format != binaries::Format::script) {
-      std::erase_if(report.needs.remarks, [](const binaries::Remark& remark) {
-        return remark.kind == binaries::Remark::Kind::not_a_program;
-      });
-    }
-    visit(version, std::move(report));
+    std::erase_if(versions.back().needs.remarks, [&](const binaries::Remark& remark) {
+      return remark.kind == binaries::Remark::Kind::not_a_program &&
+             binary.format != binaries::Format::script;
+    });
   }
+  return versions;
 }
 
-AppVersion version_in(const fs::path& folder) {
+AppVersion version_in_folder(const fs::path& folder) {
   AppVersion version{.folder = folder};
   std::vector<Diagnostic> warnings;
   read_version_xml(version, warnings);
-  for (const Diagnostic& warning : warnings)
-    fmt::print(stderr, "{}\n", printable(to_string(warning)));
-  for (const fs::directory_entry& entry : visible_entries(folder)) {
-    const std::string name = entry.path().filename();
-    if (entry.is_regular_file() && name != "version.xml" && !name.ends_with(".sig") &&
-        std::ranges::find(version.files, name, &AppFile::name) == version.files.end()) {
-      version.files.push_back({.name = name, .path = entry.path()});
-    }
-  }
+  add_undeclared_files(version, warnings);
+  for (const Diagnostic& each : warnings) fmt::print(stderr, "{}\n", printable(to_string(each)));
+  read_loose_files(version);
   const std::string name = fs::canonical(folder).filename();
   const std::string platform = name.substr(0, name.find("__"));
-  if (traits_of_platform(platform).os != Os::unknown) version.platform = platform;
+  const PlatformTraits traits = traits_of_platform(platform);
+  if (traits.os != Os::unknown && traits.cpu != CpuFamily::unknown) version.platform = platform;
   if (!version.trial) version.trial = Trial{};
   return version;
 }
@@ -76,43 +81,57 @@ bool can_be_started(const binaries::Binary& binary) {
 }
 
 /// Where nothing marks the main program, each program is taken in turn.
-void visit_folder(const fs::path& folder, const SubjectVisitor& visit) {
-  AppVersion version = version_in(folder);
-  const std::vector<binaries::ShippedFile> files = read_files(version);
-  if (files.size() == 1) version.files.front().main_program = true;
-  if (std::ranges::any_of(version.files, &AppFile::main_program)) {
-    return visit(version, report_on(version, files, folder));
-  }
-  if (std::ranges::none_of(files, [](const auto& file) { return can_be_started(*file.binary); })) {
+std::vector<AppVersion> versions_of_folder(const fs::path& folder) {
+  AppVersion version = version_in_folder(folder);
+  if (version.files.size() == 1) version.files.front().main_program = true;
+  if (std::ranges::any_of(version.files, &AppFile::main_program)) return {with_its_needs(version)};
+  // The other programs are not started by this one, so only libraries and data go with it.
+  const auto is_program = [](const AppFile& file) { return can_be_started(*file.binary); };
+  std::vector<AppFile> programs;
+  std::ranges::copy_if(version.files, std::back_inserter(programs), is_program);
+  if (programs.empty()) {
     throw InputError({folder.string(), 0,
                       "the folder holds no program, and is no project, which has a folder apps"});
   }
-  for (std::size_t index = 0; index < files.size(); ++index) {
-    if (!can_be_started(*files[index].binary)) continue;
-    version.files[index].main_program = true;
-    visit(version, report_on(version, files, version.files[index].path));
-    version.files[index].main_program = false;
+  if (std::ranges::count(version.files, "job.xml", opened_name) == 0) {
+    std::erase_if(version.files, is_program);
   }
+  std::vector<AppVersion> versions;
+  for (AppFile& program : programs) {
+    AppVersion one = version;
+    std::erase_if(one.files, [&](const AppFile& file) { return file.path == program.path; });
+    one.folder = program.path;
+    one.files.push_back(std::move(program));
+    one.files.back().main_program = true;
+    versions.push_back(with_its_needs(std::move(one)));
+  }
+  return versions;
 }
 
-void visit_project(const fs::path& folder, const SubjectVisitor& visit) {
-  const Project project = load_project(folder, Dialect::corrected);
-  for (const App& app : project.apps) {
+NeedsSubjects subjects_of_project(const fs::path& folder) {
+  NeedsSubjects subjects{load_project(folder, Dialect::corrected)};
+  for (const App& app : subjects.project.apps) {
     for (const AppVersion& version : app.versions) {
-      if (version.fault.empty() && !project.lacks_programs) {
-        visit(version, report_on(version, read_files(version), version.folder));
+      if (version.deprecated) continue;
+      AppVersion& subject = subjects.versions.emplace_back(version);
+      if (!version.fault.empty()) {
+        subject.needs.remarks.push_back(
+            {binaries::Remark::Kind::flawed, "The version", "is withheld: " + version.fault});
       }
     }
   }
+  if (subjects.versions.empty())
+    throw InputError({folder.string(), 0, "the project has no version"});
+  return subjects;
 }
 
 }  // namespace
 
-void for_each_subject(const fs::path& path, const SubjectVisitor& visit) {
+NeedsSubjects subjects_at(const fs::path& path) {
   std::error_code ignored;
-  if (fs::is_directory(path / "apps", ignored)) return visit_project(path, visit);
-  if (fs::is_directory(path, ignored)) return visit_folder(path, visit);
-  visit_file(path, visit);
+  if (fs::is_directory(path / "apps", ignored)) return subjects_of_project(path);
+  return {{.classes = ClassSet::read(classes_for_loose_programs, "", Dialect::corrected)},
+          fs::is_directory(path, ignored) ? versions_of_folder(path) : versions_of_file(path)};
 }
 
 }  // namespace hostfit::server

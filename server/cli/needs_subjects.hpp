@@ -1,18 +1,21 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
+#include <vector>
 
 #include "catalog/project.hpp"
-#include "cli/needs_report.hpp"
 
 namespace hostfit::server {
 
-using SubjectVisitor = std::function<void(const AppVersion&, NeedsReport)>;
+/// What a PATH of `needs` stands for. `AppVersion::folder` is what to call each.
+struct NeedsSubjects {
+  Project project;  ///< For the classes and settings.
+  std::vector<AppVersion> versions;
+};
 
-/// Visits each version of a project, each program of a folder, or each machine of a file. What is
-/// not in a project is made a version whose trial has no arguments, unless it names some.
+/// Each version of a project, each program of a folder, or each machine of a file. What is not in a
+/// project is made a version, whose trial has no arguments unless it names some.
 /// Throws `InputError`.
-void for_each_subject(const std::filesystem::path& path, const SubjectVisitor& visit);
+NeedsSubjects subjects_at(const std::filesystem::path& path);
 
 }  // namespace hostfit::server

@@ -53,7 +53,10 @@ void challenge(std::optional<Contender>& best, const Candidate& candidate,
 }  // namespace
 
 Verdict class_verdict(const Question& question, const AppVersion& version) {
-  if (version.rules) return evaluate(*version.rules, question.facts(), question.context());
+  if (version.rules) {
+    const Verdict verdict = evaluate(*version.rules, question.facts(), question.context());
+    if (verdict.outcome != Outcome::pass || !version.plan_class.empty()) return verdict;
+  }
   const bool is_measured = question.host().cpu.fpops > Flops{};
   const Flops speed = is_measured ? question.facts().cpu_speed() : Flops{1e9};
   return {.outcome = Outcome::pass,

@@ -1,10 +1,13 @@
 #include "fleet/coverage.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 #include "catalog/rules.hpp"
 #include "decide/answer.hpp"
 #include "decide/bars.hpp"
+#include "engine/build_needs.hpp"
 #include "fleet/class_tally.hpp"
 #include "fleet/gap_tally.hpp"
 #include "fleet/hardware.hpp"
@@ -77,7 +80,11 @@ struct ReachTally {
 class AppTally {
  public:
   explicit AppTally(const App& app)
-      : app_(&app), able_(app.versions.size()), chosen_(app.versions.size()) {}
+      : app_(&app), able_(app.versions.size()), chosen_(app.versions.size()) {
+    for (const AppVersion& version : app.versions) {
+      lacking_.emplace_back(version.rules ? count_of_needs(*version.rules) : 0);
+    }
+  }
 
   void add(const Question& question, Offers& offers) {
     const Host& host = question.host();
@@ -100,6 +107,7 @@ class AppTally {
     for (std::size_t at = 0; at < able_.size(); ++at) {
       able_[at].merge(other.able_[at]);
       chosen_[at].merge(other.chosen_[at]);
+      std::ranges::transform(lacking_[at], other.lacking_[at], lacking_[at].begin(), std::plus());
     }
   }
 
@@ -109,7 +117,7 @@ class AppTally {
       const AppVersion& version = app_->versions[at];
       coverage.versions.push_back({version.number, version.platform, version.plan_class,
                                    version.fault, scale(able_[at].served), scale(chosen_[at]),
-                                   scale(able_[at].unknown)});
+                                   scale(able_[at].unknown), need_steps(at, scale)});
     }
     return coverage;
   }
@@ -126,6 +134,7 @@ class AppTally {
       if (verdict.outcome == Outcome::pass) able_[at].served.add(capacity(host, verdict));
       const bool unknown = verdict.outcome == Outcome::unknown;
       if (unknown) ++able_[at].unknown;
+      if (verdict.outcome == Outcome::fail && !lacking_[at].empty()) blame_need(question, at);
       if (version.deprecated) continue;
       const Provision provision = unknown ? Provision::unknown : Provision::refused;
       offers.note(resource_of(question, version), provision);
@@ -134,10 +143,33 @@ class AppTally {
     return best;
   }
 
+  /// Counts the host against the first need that it lacks, if nothing but needs refuses it.
+  void blame_need(const Question& question, std::size_t at) {
+    const AppVersion& version = app_->versions[at];
+    const auto need = first_lacking_need(*version.rules, question.facts(), question.context());
+    if (need && judge_bars({question, *app_, version}, true) == Outcome::pass)
+      ++lacking_[at][*need];
+  }
+
+  [[nodiscard]] std::vector<FunnelStep> need_steps(std::size_t at, const Scale& scale) const {
+    const std::vector<std::uint64_t>& lacking = lacking_[at];
+    if (lacking.empty()) return {};
+    const std::vector<Requirement> all = requirements(*app_->versions[at].rules);
+    std::uint64_t remaining = std::reduce(lacking.begin(), lacking.end(), able_[at].served.hosts);
+    std::vector<FunnelStep> steps;
+    for (const Requirement& need : std::span(all).last(lacking.size())) {
+      const std::uint64_t refused = lacking[steps.size()];
+      remaining -= refused;
+      steps.push_back({need.tag, need.text, scale(refused), 0, scale(remaining)});
+    }
+    return steps;
+  }
+
   const App* app_;
   ReachTally reach_;
   std::vector<ReachTally> able_;
   std::vector<Sum> chosen_;
+  std::vector<std::vector<std::uint64_t>> lacking_;  ///< For each version, and each of its needs.
 };
 
 class CoverageTally {

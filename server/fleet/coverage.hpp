@@ -43,6 +43,8 @@ struct VersionCoverage {
   Amount able;    ///< Hosts that could be sent it,
   Amount chosen;  ///< and those for which it is the best, as far as their facts are known.
   std::uint64_t unknown = 0;
+  /// What its build needs, as the last steps before `able`.
+  std::vector<FunnelStep> needs;
 
   bool operator==(const VersionCoverage&) const = default;
 };

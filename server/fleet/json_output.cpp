@@ -70,6 +70,7 @@ void visit_fields(Like<VersionCoverage> auto& version, auto&& field) {
   field("able", version.able);
   field("chosen", version.chosen);
   field("unknown", version.unknown);
+  field("needs", version.needs);
 }
 
 void visit_fields(Like<AppCoverage> auto& app, auto&& field) {

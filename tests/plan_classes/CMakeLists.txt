@@ -1,5 +1,5 @@
 hostfit_test(plan_classes_test
-  SOURCES conditions_test.cpp corrections_test.cpp files_test.cpp lint_test.cpp
+  SOURCES build_needs_test.cpp conditions_test.cpp corrections_test.cpp files_test.cpp lint_test.cpp
           recorded_verdicts_test.cpp way_out_test.cpp
   LIBRARIES hostfit::plan_classes)
 # For the generator of the tag reference.

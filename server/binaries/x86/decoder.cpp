@@ -191,6 +191,7 @@ Decoder::Decoder(FileBytes& file, const Layout& layout)
 }
 
 std::optional<Instruction> Decoder::at(std::uint64_t address) {
+  ++calls_;
   if (region_ == nullptr || !region_->covers(address)) {
     const auto after = std::ranges::upper_bound(layout_.code, address, {}, &Region::address);
     if (after == layout_.code.begin() || !std::prev(after)->covers(address)) return std::nullopt;

@@ -53,6 +53,8 @@ class Decoder {
 
   /// Empty outside the code, and for bytes that no compiler writes into a program.
   std::optional<Instruction> at(std::uint64_t address);
+  /// How often `at` was called, as a measure of work.
+  [[nodiscard]] std::uint64_t calls() const { return calls_; }
   /// All that Zydis says of the last instruction.
   [[nodiscard]] const ZydisDecodedInstruction& details() const { return details_; }
 
@@ -63,6 +65,7 @@ class Decoder {
   ZydisDecoder zydis_{};
   ZydisDecodedInstruction details_{};
   Features baseline_;
+  std::uint64_t calls_ = 0;
 };
 
 }  // namespace hostfit::binaries::x86

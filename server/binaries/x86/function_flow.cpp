@@ -46,7 +46,7 @@ class FlowFinder {
   FlowFinder(Decoder& decoder, Function bounds) : bounds_(bounds) { decode(decoder); }
 
   FunctionFlow result() {
-    FunctionFlow flow{.instructions = code_.size()};
+    FunctionFlow flow;
     describe(flow);
     const Passed common = on_every_path();
     flow.unavoidable = common.features & flow.features;

@@ -10,7 +10,6 @@ namespace hostfit::binaries::x86 {
 
 /// What the paths through one function have in common.
 struct FunctionFlow {
-  std::size_t instructions = 0;
   Features features = 0;     ///< On any path.
   Features unavoidable = 0;  ///< On every path from its start to any way out.
   /// The calls, and the jumps to other functions, that lie on every path, in the order of the code.

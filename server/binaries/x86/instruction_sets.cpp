@@ -63,9 +63,10 @@ class PathFinder {
 
   void visit(std::uint64_t start, int depth, bool caller_is_plainer, SurePath& path) {
     constexpr int deepest = 8;
-    if (has_asked_cpu_ || depth > deepest || budget_ <= 0 || !visited_.insert(start).second) return;
+    if (has_asked_cpu_ || depth > deepest || decoder_.calls() > last_call_ ||
+        !visited_.insert(start).second)
+      return;
     const FunctionFlow flow = flow_through(decoder_, layout_, start);
-    budget_ -= static_cast<std::int64_t>(flow.instructions) + 1;
     if (flow.has_cpuid) {
       has_asked_cpu_ = true;
       return;
@@ -92,7 +93,7 @@ class PathFinder {
   const Tally& tally_;
   Features avx_ = features_named("avx");
   Features later_sse_ = features_named("pni ssse3 sse4_1");
-  std::int64_t budget_ = 100'000;  ///< Of instructions, for all searches in one file.
+  std::uint64_t last_call_ = decoder_.calls() + 100'000;  ///< Ends all searches in one file.
   std::set<std::uint64_t> visited_;
   bool has_asked_cpu_ = false;
 };

@@ -46,8 +46,8 @@ std::vector<std::shared_ptr<const PlanClass>> classes_of(const Project& project)
   std::set<std::string> listed;
   for (const App& app : project.apps) {
     for (const AppVersion& version : app.versions) {
-      if (version.rules && listed.insert(version.plan_class).second) {
-        classes.push_back(version.rules);
+      if (!version.plan_class.empty() && listed.insert(version.plan_class).second) {
+        classes.push_back(project.classes.find(version.plan_class));
       }
     }
   }

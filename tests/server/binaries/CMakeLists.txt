@@ -1,2 +1,2 @@
 hostfit_sources(sources .)
-hostfit_test(binaries_test SOURCES ${sources} LIBRARIES hostfit_binaries NEEDS hostfit-server)
+hostfit_test(binaries_test SOURCES ${sources} LIBRARIES hostfit_catalog NEEDS hostfit-server)

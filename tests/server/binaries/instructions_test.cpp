@@ -25,8 +25,8 @@ class Instructions : public Workshop {
  protected:
   [[nodiscard]] std::vector<std::string> features(std::string_view names, bool certain) const {
     std::vector<std::string> found;
-    for (const binaries::Need& need : read(names).needs) {
-      if (need.kind == binaries::NeedKind::cpu_feature && need.certain == certain) {
+    for (const Need& need : read(names).needs) {
+      if (need.kind == NeedKind::cpu_feature && need.certain == certain) {
         found.push_back(need.value);
       }
     }

@@ -74,7 +74,7 @@ class Workshop : public testing::Test {
   [[nodiscard]] std::vector<std::string> needs(std::string_view names,
                                                std::string_view platform = "") const {
     std::vector<std::string> all;
-    for (const binaries::Need& need : read(names, platform).needs) {
+    for (const Need& need : read(names, platform).needs) {
       all.push_back(std::string(trim(std::string(traits_of(need.kind).name) + " " + need.value)) +
                     (need.certain ? "" : "?"));
     }

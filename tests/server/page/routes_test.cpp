@@ -44,7 +44,7 @@ class WebRoutes : public testing::Test {
     folder.write("plan_class_spec.xml", classes);
     const std::string versions = test_data("web/versions.txt");
     for (const std::string_view version : split_words(versions)) {
-      folder.write("apps/" + std::string(version) + "/program", "");
+      folder.write("apps/" + std::string(version) + "/program", "program");
     }
     reload();
   }

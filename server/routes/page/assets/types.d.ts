@@ -248,6 +248,7 @@ interface VersionCoverage extends VersionName {
   able: Amount;
   chosen: Amount;
   unknown: number;
+  needs: FunnelStep[];
 }
 
 interface Gap extends Amount {

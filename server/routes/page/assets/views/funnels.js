@@ -60,21 +60,22 @@ function classReport(coverage, name) {
 }
 
 /**
- * A version passes its class's funnel, then what selection asks, then its rivals.
+ * A version passes its class's funnel, what selection asks, its build's needs and its rivals.
  * @param {VersionCoverage} version
  * @param {FunnelStep[]} classSteps
  * @param {Extent} extent
  * @returns {FunnelStep[]}
  */
-function versionSteps({ platform, able, chosen, unknown }, classSteps, extent) {
+function versionSteps({ platform, able, chosen, unknown, needs }, classSteps, extent) {
   const passing = classSteps.at(-1)?.remaining ?? extent.hosts - extent.unreadable;
   const doubtful = classSteps.reduce((sum, step) => sum + step.unknown, 0);
+  const fitting = needs.reduce((sum, step) => sum + step.refused, able.hosts);
   const fits = {
     tag: "platform",
     text: `Platform ${platform}, and the version's own limits`,
-    refused: Math.max(passing + doubtful - able.hosts - unknown, 0),
+    refused: Math.max(passing + doubtful - fitting - unknown, 0),
     unknown,
-    remaining: able.hosts,
+    remaining: fitting,
   };
   const wins = {
     tag: "rank",
@@ -89,7 +90,7 @@ function versionSteps({ platform, able, chosen, unknown }, classSteps, extent) {
     carried += step.unknown;
     return { ...step, unknown: 0, remaining: step.remaining + carried };
   });
-  return [...carrying, fits, wins];
+  return [...carrying, fits, ...needs, wins];
 }
 
 /**

@@ -1,13 +1,13 @@
+#include "model/needs.hpp"
+
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
-#include <tuple>
 
-#include "binaries/needs.hpp"
+#include "hardware/program_targets.hpp"
 #include "support/text.hpp"
 
-namespace hostfit::binaries {
+namespace hostfit {
 namespace {
 
 using NeedValue = NeedKindTraits::Value;
@@ -31,15 +31,6 @@ constexpr auto kind_rows = std::to_array<NeedKindTraits>({
     {NeedKind::amd_code, "amd_code", NeedValue::choices},
 });
 
-Version version_in(const Need& need) { return Version::parse(need.value).value_or(Version{}); }
-
-/// Whether `a` leaves nothing for `b` to say.
-bool says_as_much(const Need& a, const Need& b) {
-  if (a.kind != b.kind || (b.certain && !a.certain)) return false;
-  return traits_of(a.kind).value == NeedValue::version ? version_in(a) >= version_in(b)
-                                                       : a.value == b.value;
-}
-
 std::string any_of_words(std::string_view words) {
   return fmt::format("{}", fmt::join(split_words(words), " or "));
 }
@@ -50,6 +41,8 @@ std::span<const NeedKindTraits> need_kinds() { return kind_rows; }
 
 const NeedKindTraits& traits_of(NeedKind kind) { return kind_rows[static_cast<std::size_t>(kind)]; }
 
+Version version_in(const Need& need) { return Version::parse(need.value).value_or(Version{}); }
+
 std::string to_string(const Need& need) {
   switch (need.kind) {
     case NeedKind::whole_file:
@@ -57,7 +50,7 @@ std::string to_string(const Need& need) {
     case NeedKind::machine:
       return "the platform " + any_of_words(need.value);
     case NeedKind::glibc:
-      return "glibc " + need.value;
+      return version_in(need) > Version::of(2, 0) ? "glibc " + need.value : "glibc";
     case NeedKind::musl:
       return "the musl C library";
     case NeedKind::libstdcxx:
@@ -86,23 +79,4 @@ std::string to_string(const Need& need) {
   return {};
 }
 
-void Needs::add(Need need) {
-  if (std::ranges::any_of(needs, [&](const Need& known) { return says_as_much(known, need); })) {
-    return;
-  }
-  std::erase_if(needs, [&](const Need& known) { return says_as_much(need, known); });
-  const auto order = [](const Need& each) { return std::tuple(each.kind, !each.certain); };
-  const auto place = std::ranges::upper_bound(needs, order(need), {}, order);
-  needs.insert(place, std::move(need));
-}
-
-const Need* Needs::certain(NeedKind kind) const {
-  const auto found = std::ranges::find(needs, kind, &Need::kind);
-  return found != needs.end() && found->certain ? &*found : nullptr;
-}
-
-bool Needs::mentions(NeedKind kind) const {
-  return std::ranges::find(needs, kind, &Need::kind) != needs.end();
-}
-
-}  // namespace hostfit::binaries
+}  // namespace hostfit
