@@ -21,6 +21,8 @@ constexpr std::size_t max_file_bytes = std::size_t{4} << 20U;
 /// Against a server that never acknowledges. The oldest go first.
 constexpr std::size_t max_kept_outcomes = 32;
 
+}  // namespace
+
 struct KeptOutcome {
   std::string host_key;
   report::TrialOutcome outcome;
@@ -32,8 +34,6 @@ void visit_fields(Like<KeptOutcome> auto& kept, auto&& field) {
   field("host_key", kept.host_key);
   field("outcome", kept.outcome);
 }
-
-}  // namespace
 
 struct ProjectMemory::Contents {
   int format = file_format;
