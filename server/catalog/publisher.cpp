@@ -135,8 +135,13 @@ void Publisher::require_nothing_lost(const Snapshot& edited) const {
                       "nothing in its root tag, or restart the server"});
   };
   for (const char* name : rule_files) keep_file(folder_ / name);
-  for (const auto& [version, delivery] : edited.deliveries)
-    keep_file(version->folder / description_file);
+  std::set<fs::path> sent;
+  for (const auto& [version, delivery] : edited.deliveries) sent.insert(version->folder);
+  for (const App& app : served_->project.apps) {
+    for (const AppVersion& version : app.versions) {
+      if (sent.contains(version.folder)) keep_file(version.folder / description_file);
+    }
+  }
   if (has_versions(served_->project) && !has_versions(edited.project)) {
     throw InputError({(folder_ / "apps").string(), 0,
                       "has no version left; to send none, mark them <deprecated/>"});

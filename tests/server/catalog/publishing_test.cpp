@@ -218,6 +218,17 @@ TEST_F(Publishing, WhatVanishesIsNoGoodEdit) {
   }
 }
 
+TEST_F(Publishing, RetiredVersionCannotLoseItsVersionXmlButAWaitingOneCan) {
+  folder.add("a/0.90/p", "<deprecated/>");
+  start();
+  folder.add("a/1.01/p", "<beta/>");
+  EXPECT_EQ(by_itself(), "");
+  fs::remove(folder / "apps/a/1.01/p/version.xml");
+  EXPECT_EQ(on_command(), "");
+  fs::remove(folder / "apps/a/0.90/p/version.xml");
+  EXPECT_THAT(by_itself(), HasSubstr("version.xml: is gone"));
+}
+
 TEST_F(Publishing, NewFaultIsRefusedButAnOldOneHoldsUpNothing) {
   const std::string faulty =
       "<plan_class><name>bad</name><cpu_model_regex>(</cpu_model_regex></plan_class>";
