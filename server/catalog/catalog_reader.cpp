@@ -88,6 +88,9 @@ class CatalogReader {
     });
     std::ranges::sort(project_.apps, {}, &App::name);
 
+    if (reading_.is_served) {
+      std::ranges::stable_partition(found_, reading_.is_served, &Found::version);
+    }
     const auto has_files = [](const Found& found) { return has_any_file(found.version); };
     project_.lacks_programs =
         !reading_.loading.strict && !found_.empty() && std::ranges::none_of(found_, has_files);

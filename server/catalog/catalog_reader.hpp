@@ -16,6 +16,8 @@ struct Reading {
   FileCache& files;
   /// Whether a version is left out, with a warning, because it may still be arriving.
   std::function<bool(const AppVersion&)> must_wait;
+  /// Whether it is being served, so that a newcomer gets the blame for a clash of file names.
+  std::function<bool(const AppVersion&)> is_served;
 };
 
 /// Throws `InputError` as `load_project` does.

@@ -48,6 +48,23 @@ std::string api_version_in(std::string_view bytes) {
   return {};
 }
 
+// Linux grants a read lease only on a file that nobody has open for writing.
+std::optional<bool> has_writer(const Descriptor& file) {
+  // These refuse leases for reasons of their own.
+  constexpr auto shares =
+      std::to_array<std::uint32_t>({NFS_SUPER_MAGIC, CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC});
+  struct statfs system{};
+  if (fstatfs(file.get(), &system) != 0 ||
+      std::ranges::count(shares, static_cast<std::uint32_t>(system.f_type)) > 0)
+    return std::nullopt;
+  // A writer that comes during the lease would otherwise end us with SIGIO.
+  if (fcntl(file.get(), F_SETSIG, SIGURG) != 0) return std::nullopt;
+  if (fcntl(file.get(), F_SETLEASE, F_RDLCK) != 0)
+    return errno == EAGAIN ? std::optional(true) : std::nullopt;
+  fcntl(file.get(), F_SETLEASE, F_UNLCK);
+  return false;
+}
+
 }  // namespace
 
 FileStamp FileStamp::of(const fs::path& file) {
@@ -64,21 +81,9 @@ Descriptor open_descriptor(const fs::path& path) {
   return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
 }
 
-// Linux grants a read lease only on a file that nobody has open for writing.
-bool is_being_written(const Descriptor& file) {
-  // These refuse leases for reasons of their own.
-  constexpr auto shares =
-      std::to_array<std::uint32_t>({NFS_SUPER_MAGIC, CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC});
-  struct statfs system{};
-  if (fstatfs(file.get(), &system) != 0 ||
-      std::ranges::count(shares, static_cast<std::uint32_t>(system.f_type)) > 0)
-    return false;
-  // A writer that comes during the lease would otherwise end us with SIGIO.
-  if (fcntl(file.get(), F_SETSIG, SIGURG) != 0) return false;
-  if (fcntl(file.get(), F_SETLEASE, F_RDLCK) != 0) return errno == EAGAIN;
-  fcntl(file.get(), F_SETLEASE, F_UNLCK);
-  return false;
-}
+bool is_being_written(const Descriptor& file) { return has_writer(file).value_or(false); }
+
+bool system_tells_of_writers(const Descriptor& file) { return has_writer(file).has_value(); }
 
 FileFacts examine(const Descriptor& file, const fs::path& path) {
   constexpr std::size_t piece_bytes = std::size_t{64} << 10U;

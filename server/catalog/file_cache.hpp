@@ -39,6 +39,7 @@ Descriptor open_descriptor(const std::filesystem::path& path);
 /// Whether some process has the file open for writing. False also where the system does not tell:
 /// for a file of another user, or on a network share.
 bool is_being_written(const Descriptor& file);
+bool system_tells_of_writers(const Descriptor& file);
 
 /// Reads the whole file. `path` only names it in messages. Throws `InputError`.
 FileFacts examine(const Descriptor& file, const std::filesystem::path& path);

@@ -39,6 +39,11 @@ Published::Published(const std::filesystem::path& folder) : file_(folder / ".hos
   }
 }
 
+bool Published::has(const AppFile& file) const {
+  const auto found = checksums_.find("file " + file.name);
+  return found != checksums_.end() && found->second == file.facts->sha256;
+}
+
 std::vector<Diagnostic> Published::add(const Snapshot& snapshot) {
   std::vector<Diagnostic> warnings;
   bool has_news = false;

@@ -18,6 +18,10 @@ class Published {
   /// Notes what `snapshot` sends, and returns a warning for each change that those clients miss.
   std::vector<Diagnostic> add(const Snapshot& snapshot);
 
+  [[nodiscard]] bool is_empty() const { return checksums_.empty(); }
+  /// Whether these contents were last sent under this name. The file needs its `facts`.
+  [[nodiscard]] bool has(const AppFile& file) const;
+
  private:
   std::filesystem::path file_;
   std::map<std::string, std::string> checksums_;  ///< By "file NAME" or "version APP LABEL".

@@ -74,6 +74,7 @@ FolderStamps Publisher::look() {
     vouched_.erase(old_first, old_last);
     const auto [first, last] = part_of(stamps, folder);
     vouched_.insert(first, last);
+    std::for_each(first, last, [&](const auto& entry) { moved_[entry.first] = entry.second; });
   }
   return stamps;
 }
@@ -118,7 +119,15 @@ bool Publisher::is_vouched_for(const AppVersion& version) const {
     return stamp_in(vouched_, file.path) ==
            (file.facts ? file.facts->stamp : FileStamp::of(file.path));
   };
-  return vouched_.contains(version.folder) && std::ranges::all_of(version.files, is_unchanged);
+  // A restart or SIGHUP may be nobody's word, so it counts only where a copy in progress would
+  // have been seen, and at a project's first start.
+  const auto is_known_whole = [&](const AppFile& file) {
+    return !file.facts || (!served_ && published_.is_empty()) || published_.has(file) ||
+           stamp_in(moved_, file.path) == file.facts->stamp ||
+           system_tells_of_writers(open_descriptor(file.path));
+  };
+  return vouched_.contains(version.folder) && std::ranges::all_of(version.files, is_known_whole) &&
+         std::ranges::all_of(version.files, is_unchanged);
 }
 
 bool Publisher::must_wait(const AppVersion& version) const {

@@ -51,6 +51,7 @@ class Publisher {
   FileCache files_;
   std::size_t waiting_ = 0;
   FolderStamps vouched_;
+  FolderStamps moved_;  ///< Of what arrived in a folder that was moved into place.
   std::shared_ptr<const Snapshot> served_;
   FolderStamps served_stamps_;
   std::map<std::filesystem::path, const AppVersion*> sendable_;  ///< Of `served_`, by folder.

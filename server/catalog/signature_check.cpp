@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "catalog/keys/digest.hpp"
+#include "catalog/launcher.hpp"
+#include "catalog/project_files.hpp"
 #include "catalog/seal.hpp"
 #include "hostfit/plan_classes/inspection.hpp"
 #include "protocol/signatures.hpp"
@@ -50,6 +53,30 @@ void SignatureCheck::require(AppVersion& version) {
     }
   }
   if (!keys_.ed25519_public.empty()) require_seal(version);
+  if (version.trial && !version.is_wrapper && keys_.boinc_public) require_launcher(version);
+}
+
+// Sent without its launcher, an ordinary program is started again and again by BOINC's client.
+void SignatureCheck::require_launcher(AppVersion& version) {
+  const bool is_for_windows = version.platform == windows_launcher_platform;
+  const std::filesystem::path launcher =
+      keys_.folder / (is_for_windows ? std::string(windows_launcher_file) : launcher_name());
+  if (is_for_windows ? !std::filesystem::exists(launcher) : !launcher_runs_on(version.platform))
+    return;
+  const bool is_unsafe = is_for_windows && !is_windows_launcher(launcher);
+  if (!is_unsafe) {
+    if (keys_.boinc_private && !is_for_windows) return;
+    const std::string md5 =
+        is_for_windows ? files_.read(launcher)->md5 : md5_hex(launcher_script());
+    if (!read_boinc_signature(launcher, md5, keys_).empty() || keys_.boinc_private) return;
+  }
+  const AppFile& program = *std::ranges::find_if(version.files, &AppFile::main_program);
+  if (!files_.read(program.path)->api_version.empty()) return;
+  if (!is_unsafe) needs_signing(version.folder, "its launcher is unsigned");
+  throw InputError(
+      {version.folder.string(), 0,
+       "its launcher is not whole, or is an early, unsafe one; copy hostfit-launcher.exe "
+       "from this release's Windows client to the keys"});
 }
 
 void SignatureCheck::require_seal(AppVersion& version) {
@@ -65,6 +92,9 @@ void SignatureCheck::require_seal(AppVersion& version) {
   if (!changed.empty()) {
     needs_signing(version.folder,
                   in_quotes(changed) + " is not as it was when the version was signed");
+  }
+  if (!version.seal->version_xml_sha256.empty() && !is_there(version.folder / description_file)) {
+    needs_signing(version.folder, "it was signed with a version.xml, which is missing");
   }
   if (keys_.ed25519) return;
   restore_executable_flags(version);

@@ -22,6 +22,7 @@ class SignatureCheck {
   void require(AppVersion& version);
 
  private:
+  void require_launcher(AppVersion& version);
   void require_seal(AppVersion& version);
   void require_signed_description(AppVersion& version) const;
 

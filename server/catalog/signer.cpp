@@ -1,6 +1,8 @@
 #include "catalog/signer.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <functional>
@@ -62,6 +64,16 @@ class Signer {
       throw InputError({(key_folder / key_file::boinc_private).string(), 0,
                         "is missing, and the old key must sign the new one"});
     }
+    struct stat owner{};
+    stat((key_folder / key_file::boinc_private).c_str(), &owner);
+    // Under sudo, the server must still be able to read its key.
+    const auto write_private = [&](const fs::path& file, const BoincPrivateKey& key) {
+      write(file, key.text(), owner_only);
+      if (owner.st_uid != geteuid() && chown(file.c_str(), owner.st_uid, owner.st_gid) != 0) {
+        signing_.warnings.push_back(
+            {file.string(), 0, "could not be given to the old key's owner"});
+      }
+    };
     const fs::path known = folder_ / "keys";
     const auto numbered = [](std::string_view name, int number) {
       return fmt::format("{}_{}", name, number);
@@ -70,7 +82,7 @@ class Signer {
     while (fs::exists(known / numbered("old_key", last)) ||
            fs::exists(key_folder / numbered("old_private", last)))
       ++last;
-    write(key_folder / numbered("old_private", last), keys_.boinc_private->text(), owner_only);
+    write_private(key_folder / numbered("old_private", last), *keys_.boinc_private);
     write(known / numbered("old_key", last), keys_.boinc_public->text());
 
     const BoincPrivateKey fresh = BoincPrivateKey::generate();
@@ -82,7 +94,7 @@ class Signer {
           BoincPrivateKey::read(read_text_file(file, max_key_file_bytes), file.native());
       write(known / numbered("signature", number), old.sign(md5_hex(trim(text))));
     }
-    write(key_folder / key_file::boinc_private, fresh.text(), owner_only);
+    write_private(key_folder / key_file::boinc_private, fresh);
     write(known / key_file::boinc_public, text);
     if (!fs::equivalent(known, key_folder)) write(key_folder / key_file::boinc_public, text);
     keys_ = signing_keys(folder_, key_folder);

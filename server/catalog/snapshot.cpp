@@ -166,6 +166,15 @@ class Packer {
       lacks(key_file::ed25519, "files are served unsigned, and `hostfit report` will not run them");
     }
     if (keys_.account_secret.empty()) lacks(key_file::account_secret, "account look-up is closed");
+    for (std::size_t number = 0; !keys_.boinc_private && number <= keys_.key_changes.size();
+         ++number) {
+      const fs::path former = key_folder_ / fmt::format("old_private_{}", number);
+      if (fs::exists(former)) {
+        warn(former,
+             "can lead BOINC clients to any new key; keep it with code_sign_private, off the "
+             "server");
+      }
+    }
     if (!keys_.boinc_private && has_signed_unsafe_launcher(key_folder_, keys_)) {
       warn(key_folder_ / key_file::boinc_public,
            "has signed an earlier launcher, through which whoever controls this server could run "
@@ -205,7 +214,12 @@ std::shared_ptr<Snapshot> load_snapshot(const fs::path& folder, FileCache& files
                                         const Snapshot* previous,
                                         const std::function<bool(const AppVersion&)>& must_wait) {
   const ProjectKeys keys = load_keys(folder / "keys");
-  const Reading reading{{.strict = true, .content_ids = true}, keys, files, must_wait};
+  std::set<fs::path> served;
+  if (previous != nullptr) {
+    for (const auto& [version, delivery] : previous->deliveries) served.insert(version->folder);
+  }
+  const auto is_served = [&](const AppVersion& version) { return served.contains(version.folder); };
+  const Reading reading{{.strict = true, .content_ids = true}, keys, files, must_wait, is_served};
   auto snapshot = std::make_shared<Snapshot>(
       Snapshot{read_project(folder, Dialect::corrected, reading), keys, keys.ed25519_public});
   note_undefined_classes(snapshot->project);

@@ -73,12 +73,20 @@ void add_keys(Builder& builder, const fs::path& project, ProjectKeys keys) {
     builder.add(folder / key_file::boinc_private, keys.boinc_private->text(), owner_only);
   }
   builder.add(folder / key_file::boinc_public, keys.boinc_public->text());
-  if (keys.ed25519_public.empty()) {
+  // Where the keys were made before and BOINC's private one has left, the other has left with it.
+  const bool keys_have_left = !keys.boinc_private && !keys.account_secret.empty();
+  if (keys.ed25519_public.empty() && !keys_have_left) {
     const SigningKey key = SigningKey::generate();
     keys.ed25519_public = key.public_key();
     builder.add(folder / key_file::ed25519, key.to_pem(), owner_only);
   }
-  builder.add(folder / key_file::ed25519_public, keys.ed25519_public + '\n');
+  if (keys.ed25519_public.empty()) {
+    fmt::print(stderr,
+               "There is no Ed25519 key. If it is kept elsewhere, `hostfit-server sign --keys DIR` "
+               "adds its public half\n");
+  } else {
+    builder.add(folder / key_file::ed25519_public, keys.ed25519_public + '\n');
+  }
   builder.add(folder / key_file::account_secret, random_hex(secret_bytes) + '\n', owner_only);
   builder.add(folder / key_file::admin_token, random_hex(secret_bytes) + '\n', owner_only);
 

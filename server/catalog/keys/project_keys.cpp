@@ -62,6 +62,7 @@ ProjectKeys load_keys(const fs::path& folder) {
                    .ed25519 = key_in(folder / key_file::ed25519, SigningKey::from_pem),
                    .account_secret = text_of(folder / key_file::account_secret).value_or(""),
                    .admin_token = text_of(folder / key_file::admin_token).value_or("")};
+  keys.folder = folder;
   keys.ed25519_public = read_ed25519_public(folder, keys.ed25519);
   if (keys.boinc_private) {
     const BoincPublicKey derived = keys.boinc_private->public_key();

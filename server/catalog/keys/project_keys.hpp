@@ -39,6 +39,7 @@ struct ProjectKeys {
   std::string ed25519_public;  ///< In hex.
   std::string account_secret;
   std::string admin_token;
+  std::filesystem::path folder;
 };
 
 /// Throws `InputError` when a key is damaged, or the halves of a pair do not belong together.

@@ -1,4 +1,6 @@
 #include <gmock/gmock.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <fstream>
 #include <optional>
@@ -320,6 +322,62 @@ TEST_F(Publishing, WithBothKeysAwayOnlyWhatDecidesWhoGetsAVersionCanChange) {
   EXPECT_THAT(faults(), HasSubstr("not signed with the project's Ed25519 key"));
 }
 
+TEST_F(Publishing, TrialWhoseLauncherIsUnsignedIsWithheld) {
+  put_both_keys_away();
+  fs::remove(signature_file_of(folder / "keys" / launcher_name()));
+  EXPECT_THAT(faults(), HasSubstr("its launcher is unsigned"));
+}
+
+TEST_F(Publishing, SignedVersionIsWithheldWithoutItsVersionXml) {
+  folder.add("a/1.01/p", "<beta/>");
+  put_both_keys_away();
+  fs::remove(folder / "apps/a/1.01/p/version.xml");
+  EXPECT_THAT(faults(), HasSubstr("signed with a version.xml"));
+}
+
+TEST_F(Publishing, WaitingFolderTakesNoNameFromAServedVersion) {
+  start();
+  folder.write("apps/a/0.01/p/a_1.00_p", "other contents");
+  EXPECT_EQ(by_itself(), "");
+  EXPECT_THAT(sent(), ElementsAre("1.00 p"));
+}
+
+TEST_F(Publishing, FormerPrivateKeyThatIsLeftBehindIsWarnedOf) {
+  sign_project(folder.path(), folder / "keys", BoincKey::renewed);
+  put_both_keys_away();
+  start();
+  EXPECT_THAT(warnings(), HasSubstr("can lead BOINC clients to any new key"));
+}
+
+constexpr uid_t nobody = 65534;
+
+TEST_F(Publishing, NewKeyBelongsToTheOldOnesOwner) {
+  const fs::path key = folder / "keys/code_sign_private";
+  if (chown(key.c_str(), nobody, nobody) != 0) GTEST_SKIP() << "only root can give a file away";
+  sign_project(folder.path(), folder / "keys", BoincKey::renewed);
+  struct stat status{};
+  ASSERT_EQ(stat(key.c_str(), &status), 0);
+  EXPECT_EQ(status.st_uid, nobody);
+}
+
+TEST_F(Publishing, AnotherUsersNewFileNeedsMoreThanARestartOrSighup) {
+  if (geteuid() != 0) GTEST_SKIP() << "only root can play two users";
+  fs::permissions(folder.path(), fs::perms::all);
+  const auto sent_as_nobody = [&](bool restarts) {
+    EXPECT_EQ(seteuid(nobody), 0);
+    if (restarts) publisher.emplace(folder.path());
+    EXPECT_EQ(on_command(), "");
+    EXPECT_EQ(seteuid(0), 0);
+    return sent().size();
+  };
+  EXPECT_EQ(sent_as_nobody(true), 1U);
+  folder.write("apps/a/1.01/p/new", "perhaps half");
+  EXPECT_EQ(sent_as_nobody(false), 1U);
+  EXPECT_EQ(sent_as_nobody(true), 1U);
+  sign();
+  EXPECT_EQ(sent_as_nobody(false), 2U);
+}
+
 TEST_F(Publishing, AnotherProjectsKeySignsNothing) {
   safe.write("ed25519_private.pem", SigningKey::generate().to_pem());
   EXPECT_THAT([&] { sign_elsewhere(); },
@@ -330,10 +388,10 @@ TEST_F(Publishing, WindowsLauncherThatRunsUnverifiedFilesIsNotSent) {
   folder.add("a/1.00/windows_x86_64", "<trial/>");
   folder.write("keys/hostfit-launcher.exe", "MZ");
   start();
-  EXPECT_THAT(warnings(), HasSubstr("unsafe"));
+  EXPECT_THAT(faults(), HasSubstr("unsafe"));
   folder.write("keys/hostfit-launcher.exe", "MZ" + std::string(launching::unverified_message));
   EXPECT_EQ(by_itself(), "");
-  EXPECT_THAT(warnings(), Not(HasSubstr("unsafe")));
+  EXPECT_EQ(faults(), "");
   fs::remove(folder / "keys/hostfit-launcher.exe");
   EXPECT_THAT(by_itself(), HasSubstr("would lose its launcher"));
 }

@@ -120,7 +120,6 @@ TEST(Signatures, BoincsOwnWorkWithThePublicKeyAlone) {
   project.write("keys/code_sign_public", vector_file("boinc_made_public"));
   project.write(version + "sample.txt", vector_file("sample.txt"));
   project.write(version + "sample.txt.sig", vector_file("sample.txt.boinc_made.sig"));
-  project.write(version + "version.xml", "<version><trial/></version>");
   EXPECT_THAT(init(project.path()).err, HasSubstr("The private key is not here"));
   EXPECT_FALSE(fs::exists(project.path() / "keys/code_sign_private"));
 
@@ -128,7 +127,15 @@ TEST(Signatures, BoincsOwnWorkWithThePublicKeyAlone) {
   const std::string reply = BoincPeer().call(server);
   EXPECT_EQ(signature_in(reply, "sample.txt"), vector_file("sample.txt.boinc_made.sig"));
   EXPECT_EQ(all_of(reply, "file_info").size(), 1);
-  EXPECT_THAT(server.log(), HasSubstr("the launcher is unsigned"));
+}
+
+TEST(Init, MakesNoEd25519KeyInPlaceOfOneThatHasLeft) {
+  const TestProject project;
+  for (const char* key : {"code_sign_private", "ed25519_private.pem", "ed25519_public"}) {
+    fs::remove(project.path() / "keys" / key);
+  }
+  EXPECT_THAT(init(project.path()).err, HasSubstr("adds its public half"));
+  EXPECT_FALSE(fs::exists(project.path() / "keys/ed25519_private.pem"));
 }
 
 TEST(Signatures, LauncherStaysSignedWhenThePrivateKeyLeavesTheServer) {
