@@ -252,7 +252,7 @@ class CatalogReader {
     if (reading_.must_wait && reading_.must_wait(version)) {
       warn(version.folder,
            "is not sent yet, for it may still be arriving; once it is whole, run `hostfit-server "
-           "sign` or send the server SIGHUP" +
+           "sign` or, if the server's user owns the files, send it SIGHUP" +
                (found.fault ? " (" + found.fault->message + ")" : ""));
       return;
     }

@@ -182,8 +182,8 @@ void Publisher::require_changes_are_meant(const Snapshot& edited) const {
     if (!is_meant) {
       throw InputError({folder, 0,
                         fmt::format("{} was changed, added or removed, and the edit may not be "
-                                    "complete; once it is, run `hostfit-server sign` or send the "
-                                    "server SIGHUP",
+                                    "complete; once it is, run `hostfit-server sign` or, if the "
+                                    "server's user owns the files, send it SIGHUP",
                                     in_quotes(changed))});
     }
     if (!was.launcher.empty() && delivery.launcher.empty() && changed.empty() &&

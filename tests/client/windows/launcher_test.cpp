@@ -138,6 +138,23 @@ TEST_F(WindowsLauncher, HeedsSuspendResumeAndQuit) {
   EXPECT_FALSE(finished());
 }
 
+// Wine runs any call whatever Windows it is set to, so this looks for the later calls that
+// toolchains and our own code are likely to bring in.
+TEST_F(WindowsLauncher, ImportsNoneOfTheUsualCallsThatWindows7Lacks) {
+  const std::string headers =
+      run({"x86_64-w64-mingw32-objdump", "-p", wine.program("hostfit-launcher")}).out;
+  ASSERT_THAT(headers, HasSubstr("AssignProcessToJobObject"));
+  for (const std::string_view line : split(headers, '\n')) {
+    if (!contains(line, "DLL Name:")) continue;
+    EXPECT_THAT(to_lower(split_words(line).back()), AnyOf("kernel32.dll", "msvcrt.dll"));
+  }
+  for (const char* call : {"CreateFile2", "CopyFile2", "GetSystemTimePreciseAsFileTime",
+                           "GetTempPath2", "GetOverlappedResultEx", "SetThreadDescription",
+                           "SetProcessInformation", "IsWow64Process2"}) {
+    EXPECT_FALSE(contains(headers, call)) << call;
+  }
+}
+
 TEST_F(WindowsLauncher, NothingOutlivesTheClient) {
   offer_fake_app("spawn " + mark);
   const Process client = start_job(std::chrono::seconds(600));
