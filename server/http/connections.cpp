@@ -168,7 +168,7 @@ std::optional<Refusal> Connections::receive_body(Connection& connection, std::st
   if (size > ordinary_body_bytes) {
     pooled_bytes_ += size - std::exchange(connection.pooled_bytes, size);
     while (pooled_bytes_ > pooled_bodies * limits_.body_bytes) {
-      const Refusal refusal{"busy", 503, "too many large requests are arriving at once", 10s};
+      Refusal refusal{"busy", 503, "too many large requests are arriving at once", 10s};
       Connection& loser = upload_to_end(connection);
       drop_body(loser);
       if (&loser == &connection) return refusal;
