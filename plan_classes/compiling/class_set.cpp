@@ -145,4 +145,8 @@ const std::vector<Diagnostic>& ClassSet::faults() const {
   return contents_ ? contents_->faults : none;
 }
 
+const std::string& refusal_message_of(const PlanClass& plan_class) {
+  return plan_class.refusal_message;
+}
+
 }  // namespace hostfit

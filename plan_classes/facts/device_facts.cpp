@@ -240,9 +240,4 @@ void derive_devices(Facts& facts) {
 }
 
 }  // namespace engine
-
-std::optional<Version> driver_version(const Gpu* gpu, const OpenclDevice* opencl) {
-  return believed_driver_version(gpu, opencl);
-}
-
 }  // namespace hostfit

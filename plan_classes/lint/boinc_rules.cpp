@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -23,26 +23,58 @@ std::string sent_as_cpu_app(const Target& target) {
                      target.resource.empty() ? "coprocessor" : title_of_resource(target.resource));
 }
 
-/// What the class inherits, as far as BOINC's tags can say it.
-std::string inherited_tags(const Review& review, std::span<const Setting> own) {
-  std::string text;
-  for (const Setting* setting : review.settings.all()) {
-    const Tag& shown = *find_tag(setting->tag->shown());
-    const bool is_own = setting >= own.data();
-    if (is_own || shown.origin != Origin::boinc || !says_something(*setting)) continue;
-    const std::string element = shown.type == Type::flag
-                                    ? fmt::format("<{}/>", shown.name)
-                                    : fmt::format("<{0}>{1}</{0}>", shown.name, setting->text);
-    if (text.size() > 600) return text + "...";
-    if (!contains(text, element)) text += element;
+bool only_tells_threads(const Setting& setting) {
+  return setting.tag->name == tags::cmdline &&
+         (setting.text == "--nthreads {ncpus}" || setting.text == "--nthreads {ncpus}.000000");
+}
+
+/// The nearest that BOINC's tags come to an inherited setting. Empty when none does.
+std::string in_boincs_tags(const Setting& setting) {
+  if (only_tells_threads(setting)) return "<nthreads_cmdline/>";
+  const Tag& shown = *find_tag(setting.tag->shown());
+  if (shown.origin != Origin::boinc || setting.tag->name == tags::stock_min_mac_client) return {};
+  return shown.type == Type::flag ? fmt::format("<{}/>", shown.name)
+                                  : fmt::format("<{0}>{1}</{0}>", shown.name, setting.text);
+}
+
+/// What those leave unsaid. Empty when nothing.
+std::string lost_in_boincs_tags(const Setting& setting) {
+  const Tag& tag = *setting.tag;
+  if (tag.origin == Origin::boinc || only_tells_threads(setting)) return {};
+  if (tag.name == tags::stock_min_mac_client) return "the least client for Macs alone";
+  if (tag.name == tags::stock_vbox_cmdline) return "that --nthreads needs hardware acceleration";
+  if (tag.origin == Origin::stock) {
+    return tag.is_condition() ? fmt::format("the built-in way of judging {}", tag.shown())
+                              : "the built-in estimate of a job's usage";
   }
-  return text;
+  if (tag.type == Type::flag || !setting.members.empty()) return std::string(tag.name);
+  return fmt::format("{} {}", tag.name, in_quotes(setting.text));
+}
+
+std::string fix_for_extends(const Review& review, std::span<const Setting> own) {
+  std::string text;
+  std::vector<std::string> lost;
+  for (const Setting* setting : review.settings.all()) {
+    if (setting >= own.data() || !says_something(*setting)) continue;
+    if (text.size() > 600 || lost.size() > 20) {
+      text += "...";
+      break;
+    }
+    if (const std::string element = in_boincs_tags(*setting); !contains(text, element))
+      text += element;
+    if (std::string words = lost_in_boincs_tags(*setting); !words.empty())
+      lost.push_back(std::move(words));
+  }
+  std::string fix =
+      text.empty() ? std::string(keep_apart) : "write the inherited tags into the class: " + text;
+  if (lost.empty()) return fix;
+  return fmt::format("{}; what BOINC's tags cannot say is then lost: {}", fix,
+                     fmt::join(lost, ", "));
 }
 
 void review_extends(const Setting& extends, std::span<const Setting> own, const Target& in_boinc,
                     Review& review) {
   const bool loses_device = review.target.is_gpu() && !in_boinc.is_gpu();
-  const std::string inherited = inherited_tags(review, own);
   review.error(
       extends.line, "boinc-ignores",
       fmt::format("BOINC's scheduler ignores <extends>, so it would {}",
@@ -50,8 +82,7 @@ void review_extends(const Setting& extends, std::span<const Setting> own, const 
                       ? sent_as_cpu_app(review.target) + ", even to hosts without such a device"
                       : fmt::format("apply neither the conditions nor the usage of {}",
                                     in_quotes(extends.text))),
-      inherited.empty() ? std::string(keep_apart)
-                        : "write the inherited tags into the class: " + inherited);
+      fix_for_extends(review, own));
 }
 
 void review_ignored_group(const Setting& group, Review& review) {

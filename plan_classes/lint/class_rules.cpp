@@ -272,6 +272,8 @@ void review_class(Review& review) {
   review_drivers(review);
   review_nvidia(review);
   review_contradictions(review);
+  review_cpu_families(review);
+  review_pairings(review);
   review_scales(review);
   review_name(review);
 }

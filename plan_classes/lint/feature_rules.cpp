@@ -86,7 +86,37 @@ void review_unreported(const Setting& setting, const std::vector<std::string_vie
       meant.empty() ? "spell it as /proc/cpuinfo does" : fmt::format("did you mean {}?", meant));
 }
 
+/// The one family of CPUs that reports what the setting asks for, or else unknown.
+CpuFamily family_asked_by(const Setting& setting) {
+  if (setting.tag->name == "min_x86_64_level" && setting.number > 0) return CpuFamily::x86;
+  if (setting.tag->type != Type::feature) return CpuFamily::unknown;
+  static const std::vector<std::string_view> known = split_words(reported_features);
+  const std::string word = standard_spelling(setting.text);
+  const auto found = std::ranges::find(known, word);
+  if (found == known.end() || contains_word("aes fpu rng sme sha512 sm3 sm4", word))
+    return CpuFamily::unknown;
+  if (found < std::ranges::find(known, "neon")) return CpuFamily::x86;
+  return found < std::ranges::find(known, "altivec") ? CpuFamily::arm : CpuFamily::powerpc;
+}
+
 }  // namespace
+
+void review_cpu_families(Review& review) {
+  const Setting* first = nullptr;
+  for (const Setting* setting : review.settings.all()) {
+    const CpuFamily family = family_asked_by(*setting);
+    if (family == CpuFamily::unknown) continue;
+    if (first == nullptr) first = setting;
+    if (family == family_asked_by(*first)) continue;
+    review.error(
+        setting->line != 0 ? setting->line : review.definition.line, "no-host",
+        fmt::format("<{}> {} and <{}> {} are for different kinds of CPU, so no host can match",
+                    first->tag->name, in_quotes(first->text), setting->tag->name,
+                    in_quotes(setting->text)),
+        "give each kind of CPU a class of its own");
+    return;
+  }
+}
 
 void review_feature(const Setting& setting, Review& review) {
   static const std::vector<std::string_view> known = split_words(reported_features);

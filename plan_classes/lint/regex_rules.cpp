@@ -160,9 +160,31 @@ std::optional<LintFinding> meant_for_other_field(const Setting& setting, const F
                 fmt::format("that is a {}: use <{}>", other.what, other.tag.text));
 }
 
+/// Clients add the distribution to "Linux", and the release to "Microsoft Windows".
+std::optional<LintFinding> ends_before_os_name_does(const Setting& setting, const Field& field) {
+  for (const std::string_view system : {"Linux", "Microsoft Windows"}) {
+    const auto is_longer = [&](std::string_view sample) {
+      return sample.starts_with(system) && sample != system;
+    };
+    const auto is_found = [&](std::string_view sample) {
+      return is_longer(sample) && !sample.ends_with(system) &&
+             setting.regex->found_in(Text(sample));
+    };
+    if (!setting.regex->found_in(Text(system)) || !sample_where(field, is_found).empty()) continue;
+    return misses(Severity::warning,
+                  fmt::format("<os_name_regex> holds {}, which misses {} and the like",
+                              in_quotes(setting.text), in_quotes(sample_where(field, is_longer))),
+                  "remove the $");
+  }
+  return std::nullopt;
+}
+
 std::optional<LintFinding> doubt_about(const Setting& setting, const Field& field) {
   if (field.tag.text == tags::os_regex) {
     if (auto finding = system_named_in_os_regex(setting)) return finding;
+  }
+  if (field.tag.text == tags::os_name_regex) {
+    if (auto finding = ends_before_os_name_does(setting, field)) return finding;
   }
   if (!sample_matching(field, *setting.regex).empty()) return std::nullopt;
   const Severity severity = field.is_complete ? Severity::error : Severity::warning;

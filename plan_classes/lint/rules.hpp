@@ -52,10 +52,14 @@ void review_values(Review& review);
 void review_number(const Setting& setting, Review& review);
 void review_dotted_driver(const Setting& setting, Review& review);
 void review_feature(const Setting& setting, Review& review);
+void review_extension(const Setting& setting, Review& review);
 void review_regex(const Setting& setting, Review& review);
 
 /// Mistakes that lie between tags, or in the class's name.
 void review_class(Review& review);
+/// Conditions that no one kind of CPU, system or GPU meets together.
+void review_cpu_families(Review& review);
+void review_pairings(Review& review);
 
 /// What BOINC's scheduler would ignore or misread. `own` are the settings that the class does not
 /// inherit, and `as_boinc` is the class as that scheduler reads it, if it finds it at all.

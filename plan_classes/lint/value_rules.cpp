@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "judging/usage.hpp"
 #include "lint/rules.hpp"
@@ -9,6 +10,25 @@
 
 namespace hostfit::engine {
 namespace {
+
+/// The type that a brand, an interface or a slip of the hand stands for. Empty when none.
+std::string_view gpu_type_meant_by(const std::string& lower) {
+  if (contains(lower, "geforce") || contains_word("cuda quadro tesla rtx gtx", lower))
+    return "nvidia";
+  if (contains(lower, "radeon") || contains_word("cal rocm hip instinct firepro", lower))
+    return "amd";
+  if (contains_word("arc iris xe uhd", lower)) return "intel";
+  if (lower == "metal") return "apple_gpu";
+  return nearest_word(lower, {"nvidia", "amd", "ati", "intel", "intel_gpu", "apple", "apple_gpu"});
+}
+
+void review_metal_level(const Setting& setting, Review& review) {
+  if (setting.number < 10) return;
+  const double level =
+      std::floor(setting.number / std::pow(10, std::floor(std::log10(setting.number))));
+  review.error(setting.line, "wrong-unit", "Metal's levels have one digit, so no host can match",
+               fmt::format("did you mean {}?", level));
+}
 
 void review_gpu_type(const Setting& setting, Review& review) {
   if (review.target.kind != Target::Kind::type_name) return;
@@ -19,10 +39,7 @@ void review_gpu_type(const Setting& setting, Review& review) {
                  "remove <gpu_type> for a CPU class");
     return;
   }
-  const std::string_view meant = lower == "cuda"
-                                     ? "nvidia"
-                                     : nearest_word(lower, {"nvidia", "amd", "ati", "intel",
-                                                            "intel_gpu", "apple", "apple_gpu"});
+  const std::string_view meant = gpu_type_meant_by(lower);
   if (meant.empty()) return;
   const std::string fix = fmt::format("did you mean {}?", meant);
   if (!review.target.resource.empty()) {
@@ -61,6 +78,8 @@ void review_value(const Setting& setting, Review& review) {
   if (tag.type == Type::integer || tag.type == Type::real) review_number(setting, review);
   if (tag.type == Type::feature) review_feature(setting, review);
   if (tag.name == tags::gpu_type) review_gpu_type(setting, review);
+  if (tag.name == tags::min_metal_support) review_metal_level(setting, review);
+  if (tag.name == "opencl_extension") review_extension(setting, review);
   if (tag.name == tags::cmdline) review_cmdline(setting, review);
   if (tag.type == Type::regex) review_regex(setting, review);
   if (tag.type == Type::version) review_dotted_driver(setting, review);

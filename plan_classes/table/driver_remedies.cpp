@@ -154,6 +154,59 @@ std::string if_there_is_one(std::string_view step, const Change& change) {
                      change.gpu != nullptr ? "GPU" : "CPU");
 }
 
+/// A GPU maker's own OpenCL driver, as it describes itself.
+struct MakersDriver {
+  Vendor vendor;
+  Driver driver;
+  std::string_view platform_vendor;
+};
+
+constexpr auto makers_drivers = std::to_array<MakersDriver>({
+    {Vendor::nvidia, Driver::nvidia, "NVIDIA Corporation"},
+    {Vendor::amd, Driver::amd, "Advanced Micro Devices, Inc."},
+    {Vendor::intel, Driver::intel, "Intel(R) Corporation"},
+});
+
+constexpr std::string_view install_makers = "install the GPU maker's OpenCL driver";
+
+bool is_made_for(const MakersDriver& maker, const Device& card, const Facts& facts) {
+  if (facts.os != Os::windows && facts.os != Os::gnu_linux) return false;
+  if (maker.vendor == Vendor::nvidia) return true;
+  const bool is_terascale = card.cal_target.known() && !card.gfx_target.known();
+  return !is_terascale && traits_of_platform(facts.first_platform).cpu == CpuFamily::x86;
+}
+
+/// For a card that only drivers such as Mesa and PoCL offer, when the class refuses those.
+std::string add_makers_driver(const Setting& setting, Change& change) {
+  Gpu& gpu = *change.gpu;
+  const auto* const maker = std::ranges::find(makers_drivers, gpu.vendor, &MakersDriver::vendor);
+  if (maker == makers_drivers.end() || change.opencl == nullptr ||
+      !is_made_for(*maker, *change.subject.device, change.machine)) {
+    return {};
+  }
+  const bool is_listed = std::ranges::count(setting.drivers, maker->driver) != 0;
+  const auto is_makers = [&](const OpenclDevice& each) { return driver_of(each) == maker->driver; };
+  if (is_listed != (setting.tag->name == tags::opencl_driver) ||
+      std::ranges::any_of(gpu.opencl, is_makers)) {
+    return {};
+  }
+  const OpenclDevice other = *change.opencl;
+  gpu.opencl.insert(gpu.opencl.begin(),
+                    OpenclDevice{.name = other.name,
+                                 .global_memory = other.global_memory,
+                                 .platform_vendor = std::string(maker->platform_vendor),
+                                 .device_version = "OpenCL 1.2"});
+  change.opencl = gpu.opencl.data();
+  change.opencl->double_fp_config = other.double_fp_config;
+  if (gpu.vendor == Vendor::nvidia) {
+    const std::optional<std::string> which = add_part_of_nvidias_driver(setting, change);
+    return which ? fmt::format("{}{}", install_makers, *which) : "";
+  }
+  // A driver without a maker is that of an earlier step, whose words must not come twice.
+  return other.platform_vendor.empty() ? std::string(install_makers)
+                                       : if_there_is_one(install_makers, change);
+}
+
 std::string_view direction(const Setting& setting) {
   return setting.tag->check.bound == Bound::least ? "later" : "earlier";
 }
@@ -193,6 +246,7 @@ std::string update_cal(const Setting& setting, Change& change) {
 
 std::string install_opencl(const Setting& setting, Change& change) {
   if (!change.subject.plan_class.target.is_gpu()) return install_cpu_driver(change);
+  if (setting.tag->type == Type::drivers) return add_makers_driver(setting, change);
   if (setting.tag->type != Type::flag || !takes_drivers(change.machine)) return {};
   if (std::string step = client_for_opencl(Version::of(7, 0, 0), change); !step.empty())
     return step;
@@ -206,14 +260,13 @@ std::string install_opencl(const Setting& setting, Change& change) {
                           .platform_vendor = is_nvidias ? "NVIDIA Corporation" : "",
                           .device_version = "OpenCL 1.0"});
   }
-  constexpr std::string_view step = "install the GPU maker's OpenCL driver";
   if (is_nvidias) {
     const std::optional<std::string> which = add_part_of_nvidias_driver(setting, change);
-    return which ? fmt::format("{}{}", step, *which) : "";
+    return which ? fmt::format("{}{}", install_makers, *which) : "";
   }
   const bool could_have_it = gpu.vendor == Vendor::intel ||
                              (gpu.vendor == Vendor::amd && !gpu.cal.value_or(CalFacts{}).target);
-  return std::string(could_have_it ? step : "");
+  return std::string(could_have_it ? install_makers : "");
 }
 
 std::string mend_driver(const Setting& /*setting*/, Change& change) {

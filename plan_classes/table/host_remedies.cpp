@@ -5,6 +5,7 @@
 
 #include "model/sources.hpp"
 #include "support/text.hpp"
+#include "table/last_releases.hpp"
 #include "table/remedies.hpp"
 
 namespace hostfit::engine::remedy {
@@ -55,6 +56,7 @@ std::string client_update_words(const Version& version) {
 
 std::string need_client(const Version& version, Change& change) {
   if (traits_of(change.host.source).is_own_client) return {};
+  if (is_past(version, last_client_for(change.machine))) return {};
   change.host.client.version = version;
   change.only_updates_client = true;
   return client_update_words(version);
@@ -109,6 +111,8 @@ std::string update_kernel(const Setting& setting, Change& change) {
 }
 
 std::string set_preference(const Setting& setting, Change& change) {
+  // Only a BOINC project keeps preferences for an account. Our own server has none to set.
+  if (!change.machine.exact() && change.context.project_preferences.empty()) return {};
   const Setting& pattern = setting.members.front();
   std::string literal = pattern.text;
   std::erase_if(literal, [](char c) { return c == '^' || c == '$'; });
@@ -125,27 +129,29 @@ std::string install_virtualbox(const Setting& setting, Change& change) {
   const PlatformTraits platform = traits_of_platform(facts.first_platform);
   const bool is_x86 = platform.cpu == CpuFamily::x86 || platform.cpu == CpuFamily::unknown;
   if (facts.os == Os::android || !is_x86) return {};
-  // 5.2 was the last for 32-bit systems.
-  const Version newest = platform.bits == 32 ? Version::of(5, 2, 44) : Version::of(7, 1, 0);
+  const std::optional<Version> last = last_virtualbox_for(facts);
+  const std::string series = last ? fmt::format(" {}.{}", last->parts[0], last->parts[1]) : "";
   if (facts.client_version.presence != Presence::unknown && facts.client_version.value < 70000) {
     return need_client(Version::of(7, 0, 0), change);
   }
   std::string& version = change.host.virtualbox_version;
   if (setting.tag->type == Type::flag) {
     const bool had_it = !version.empty();
-    version = to_string(newest);
-    return fmt::format("install VirtualBox{}{}", platform.bits == 32 ? " 5.2" : "",
-                       had_it ? " again" : "");
+    version = to_string(last.value_or(Version::of(7, 1, 0)));
+    return fmt::format("install VirtualBox{}{}", series, had_it ? " again" : "");
   }
   const Bound bound = setting.tag->check.bound;
   if (bound == Bound::none) {
     version = to_string(setting.tag->unit->unpack(setting.number + 1));
     return fmt::format("use a VirtualBox other than {}", needed(setting));
   }
-  if (platform.bits == 32 && needed_version(setting) > newest) return {};
+  if (is_past(needed_version(setting), last)) return {};
   version = needed(setting);
-  return fmt::format("use VirtualBox {} or {}", version,
-                     bound == Bound::least ? "later" : "earlier");
+  if (bound == Bound::most) return fmt::format("use VirtualBox {} or earlier", version);
+  if (!last) return fmt::format("use VirtualBox {} or later", version);
+  return fmt::format(
+      "use VirtualBox {} or later, but none after{}, which is the last for this system", version,
+      series);
 }
 
 std::string enable_acceleration(const Setting& /*setting*/, Change& change) {
@@ -175,7 +181,9 @@ std::string install_docker(const Setting& /*setting*/, Change& change) {
   const Facts& facts = change.subject.facts;
   Host& host = change.host;
   BoincClient& client = host.client;
-  if (facts.os == Os::android || (facts.os == Os::windows && !can_have_wsl(facts))) return {};
+  const bool runs_containers = facts.os == Os::gnu_linux || facts.os == Os::macos ||
+                               facts.os == Os::unknown || can_have_wsl(facts);
+  if (!runs_containers) return {};
   // Neither is made for a Mac before macOS 12, whose kernel is 21.
   if (facts.os == Os::macos && facts.os_number.known() && facts.os_number.value < 210000) return {};
   if (client.dont_use_docker) return unset_option(client.dont_use_docker, "dont_use_docker");

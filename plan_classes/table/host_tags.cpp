@@ -202,7 +202,8 @@ constexpr auto account = std::to_array<Tag>({
          "`check`, `explain` and `select` always draw just under 1, so that their answers repeat."},
     {.name = tags::project_prefs_tag,
      .type = Type::text,
-     .doc = "Names an element of the account's project preferences (`--project-prefs`)."},
+     .doc = "Names an element of the account's project preferences (`--project-prefs`). `serve` "
+            "keeps no such preferences, so there every host lacks the element."},
     {.name = tags::project_prefs_regex,
      .type = Type::regex,
      .needs = tags::project_prefs_tag,

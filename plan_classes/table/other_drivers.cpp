@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "support/text.hpp"
+#include "table/last_releases.hpp"
+
 namespace hostfit::engine {
 namespace {
 
@@ -13,18 +16,27 @@ std::optional<Version> last_amd_driver(const Device& card) {
   return card.gfx_target.value < 80003 ? std::optional(Version::of(3240, 6)) : std::nullopt;
 }
 
+/// The number in "HD Graphics P530" or "Iris Pro 5200", or 0 when the name has none.
+std::uint32_t intel_model_in(std::string_view name) {
+  name = name.substr(0, name.find('['));  // Linux's driver adds the PCI id.
+  const std::size_t at = name.find_first_of("123456789");
+  if (at == std::string_view::npos) return 0;
+  return Version::from_prefix(name.substr(at)).value_or(Version{}).parts[0];
+}
+
 std::optional<Version> last_intel_driver(const Device& card) {
-  // Names from "HD Graphics 2500" to "UHD Graphics 630" are those of the chips before Xe.
-  constexpr std::string_view family = "HD Graphics ";
+  // The chips before Xe are "HD Graphics", "Iris" without "Xe", and "UHD Graphics" up to 630.
   const std::string_view name = card.name.view;
-  const std::size_t at = name.find(family);
-  if (at == std::string_view::npos || !card.driver_version) return std::nullopt;
-  const std::optional<Version> model = Version::from_prefix(name.substr(at + family.size()));
-  if (!model || (model->parts[0] >= 700 && model->parts[0] < 1000)) return std::nullopt;
+  const std::size_t at = std::min(name.find("HD Graphics"), name.find("Iris"));
+  if (at == std::string_view::npos || contains(name, "Xe") || !card.driver_version)
+    return std::nullopt;
+  const std::uint32_t model = intel_model_in(name.substr(at));
+  if (contains(name, "UHD") && (model < 600 || model >= 700)) return std::nullopt;
   // Windows drivers have four numbers, and Linux ones start with a year and a week.
-  const bool on_windows = card.driver_version->length == 4 && card.driver_version->parts[2] < 1000;
-  if (!on_windows) return Version::of(24, 35, 99999);
-  return model->parts[0] >= 1000 ? Version::of(20, 19, 99) : Version::of(31, 0, 101, 2999);
+  const Version& installed = *card.driver_version;
+  if (installed.length != 4 || installed.parts[2] >= 1000) return Version::of(24, 35, 99999);
+  const bool is_before_skylake = model == 0 ? installed.parts[0] <= 20 : model >= 1000;
+  return is_before_skylake ? Version::of(20, 19, 99) : Version::of(31, 0, 101, 2999);
 }
 
 /// The last version of its maker's own driver for a GPU that later ones leave out, else empty.
@@ -45,6 +57,8 @@ bool is_in_reach(const Version& wanted, const std::optional<Version>& installed,
   const std::uint64_t then = std::max(wanted.parts[0], 4U);
   if (then > 4 * now || now > 4 * then) return false;
   if (subject.device->gpu == nullptr) return true;
+  const bool is_intels = subject.device->driver == Driver::intel;
+  if (is_intels && is_past(wanted, last_intel_graphics_driver_for(subject.facts))) return false;
   // An earlier driver may not know the card.
   const std::optional<Version> last = last_driver_for(*subject.device);
   return wanted > *installed && (!last || wanted <= *last);

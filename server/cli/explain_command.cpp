@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/inputs.hpp"
 #include "decide/answer_json.hpp"
+#include "engine/internals.hpp"
 #include "hostfit/plan_classes/inspection.hpp"
 #include "support/text.hpp"
 
@@ -32,7 +33,8 @@ void declare(cli::Command command, ExplainOptions& options) {
       .required();
 }
 
-Json explanation_to_json(const ExplainOptions& options, const Explanation& explanation) {
+Json explanation_to_json(const ExplainOptions& options, const Explanation& explanation,
+                         const std::string& refusal) {
   Json devices = Json::array();
   for (const DeviceFindings& device : explanation.devices) {
     devices.push_back({{"name", device.name},
@@ -47,6 +49,7 @@ Json explanation_to_json(const ExplainOptions& options, const Explanation& expla
           {"conditions", findings_to_json(explanation.host)},
           {"candidates", devices},
           {"repairs", explanation.repairs},
+          {"refusal_message", refusal.empty() ? Json() : Json(refusal)},
           {"way_out", explanation.way_out.empty() ? Json() : Json(explanation.way_out)}};
 }
 
@@ -83,8 +86,10 @@ void print_explanation(const ExplainOptions& options, const Question& question) 
   const HostFacts& facts = question.facts();
   const Context& context = question.context();
   const Explanation explanation = explain(*plan_class, facts, context);
+  const std::string refusal =
+      explanation.verdict.outcome == Outcome::fail ? refusal_message_of(*plan_class) : "";
   if (options.json) {
-    fmt::print("{}\n", to_json_line(explanation_to_json(options, explanation)));
+    fmt::print("{}\n", to_json_line(explanation_to_json(options, explanation, refusal)));
     return;
   }
 
@@ -99,6 +104,7 @@ void print_explanation(const ExplainOptions& options, const Question& question) 
   fmt::print("\n");
   for (const std::string& repair : explanation.repairs)
     fmt::print("Note: {}.\n", printable(repair));
+  if (!refusal.empty()) fmt::print("The project says: {}\n", printable(refusal));
   if (verdict.outcome == Outcome::pass) {
     fmt::print("A job uses {}\n", usage_to_text(verdict, command_line(*plan_class, verdict),
                                                 passing_devices(*plan_class, facts, context)));

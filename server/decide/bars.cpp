@@ -6,6 +6,7 @@
 #include <array>
 
 #include "decide/preferences.hpp"
+#include "engine/internals.hpp"
 #include "model/platforms.hpp"
 #include "model/resources.hpp"
 #include "model/sources.hpp"
@@ -120,7 +121,11 @@ constexpr auto table = std::to_array<Bar>({
          },
      .way_out =
          [](const Candidate& c) {
-           return fmt::format("with BOINC {} or later", to_string(*c.version.min_client));
+           const Version& least = *c.version.min_client;
+           return fmt::format(
+               "with {}BOINC {} or later",
+               can_have_client(c.question.facts(), least) ? "" : "a newer operating system and ",
+               to_string(least));
          }},
     {.tag = "max_core_version",
      .judge =

@@ -157,6 +157,36 @@ TEST(Lint, FindsBoundsOnNvidiasCardsThatRuleEachOtherOut) {
   expect_findings({{tag("extends", "cuda23") + tag("min_driver", 470), "error no-host"}});
 }
 
+TEST(Lint, FindsWhatNoMachineHas) {
+  const std::string opencl = on_nvidia + "<opencl/>";
+  const std::string avx2 = tag("cpu_feature", "avx2");
+  const std::string on_apple = tag("gpu_type", "apple_gpu");
+  expect_findings({
+      {avx2 + tag("cpu_feature", "neon"), "different kinds of CPU"},
+      {tag("min_x86_64_level", 3) + tag("cpu_feature", "asimd"), "different kinds of CPU"},
+      {tag("os_name_regex", "^Linux$"), "misses \"Linux Ubuntu\""},
+      {tag("os_name_regex", "Windows$"), "warning regex-misses remove the $"},
+      {opencl + tag("opencl_extension", "fp64"),
+       "error extension-spelling did you mean cl_khr_fp64?"},
+      {opencl + tag("opencl_extension", "cl_khr_fp46"), "did you mean cl_khr_fp64?"},
+      {opencl + tag("opencl_extension", "CL_KHR_FP16"), "did you mean cl_khr_fp16?"},
+      {tag("gpu_type", "radeon"), "error no-host did you mean amd?"},
+      {tag("gpu_type", "GeForce"), "error no-host did you mean nvidia?"},
+      {opencl + tag("opencl_driver", "amd"), "error no-host name the driver"},
+      {"<wsl/>" + tag("os_name_regex", "Linux"), "error no-host remove <os_name_regex>"},
+      {on_apple + tag("min_metal_support", 30), "error wrong-unit did you mean 3?"},
+  });
+  for (const std::string& sound :
+       {tag("cpu_feature", "aes") + tag("cpu_feature", "neon"),
+        tag("any_of", avx2 + tag("cpu_feature", "neon")), tag("min_x86_64_level", 2) + avx2,
+        tag("os_name_regex", "^Linux"), tag("os_name_regex", "^Darwin$"),
+        opencl + tag("opencl_extension", "cl_khr_fp16"),
+        opencl + tag("opencl_extension", "cl_amd_fp64"), opencl + tag("opencl_driver", "pocl"),
+        "<wsl/>" + tag("os_name_regex", "Windows 11"), on_apple + tag("min_metal_support", 3)}) {
+    EXPECT_EQ(findings_on(sound), "") << sound;
+  }
+}
+
 TEST(Lint, IsQuietOnSoundClasses) {
   for (const std::string& tags : {
            std::string("<docker/> a note <!-- <wsl/> -->"),
@@ -166,7 +196,8 @@ TEST(Lint, IsQuietOnSoundClasses) {
                tag("cpu_model_regex", "i[357]-1[0-9]{4}|Xeon Gold"),
            tag("os_regex", "Linux Mint") + tag("os_name_regex", "Linux"),
            tag("os_regex", "Linux|Ubuntu"),
-           tag("cpu_feature", "avx512_vp2intersect") + tag("cpu_feature", "asimdhp"),
+           tag("cpu_feature", "avx512_vp2intersect"),
+           tag("cpu_feature", "asimdhp"),
            tag("min_os_version", 210000),
            tag("min_os_version", 20632),
            tag("min_os_version", 603960000),
@@ -219,6 +250,59 @@ TEST(LintForBoinc, SaysWhatItsSchedulerWouldDo) {
       Dialect::boinc_exact);
   EXPECT_THAT(lint_classes("\xEF\xBB\xBF" + class_file(""), Dialect::boinc_exact).at(0).message,
               HasSubstr("byte-order mark"));
+}
+
+TEST(LintForBoinc, ItsTagsForAStockClassJudgeAlikeOrItSaysWhatIsLost) {
+  std::vector<Host> hosts;
+  for (const auto& file : files_in(source_path("tests/data/golden/hosts")))
+    hosts.push_back(read_host_file(file));
+  const auto fix_for = [](const char* name) {
+    for (const LintFinding& each :
+         lint_classes(class_file(tag("extends", name)), Dialect::boinc_exact)) {
+      if (each.code == "boinc-ignores") return each.fix;
+    }
+    return std::string();
+  };
+  for (const char* name : {"mt",
+                           "nci",
+                           "sse3",
+                           "opencl_cpu",
+                           "opencl_cpu_102",
+                           "opencl_cpu_intel",
+                           "opencl_cpu_amd",
+                           "opencl_cpu_pocl",
+                           "opencl_nvidia",
+                           "opencl_amd",
+                           "opencl_intel_gpu",
+                           "opencl_apple_gpu",
+                           "cuda",
+                           "cuda23",
+                           "cuda_fermi",
+                           "ati",
+                           "ati13amd",
+                           "ati13ati",
+                           "ati14",
+                           "vbox32",
+                           "vbox32_hwaccel",
+                           "vbox64",
+                           "vbox64_mt",
+                           "wsl"}) {
+    const std::string fix = fix_for(name);
+    if (contains(fix, "is then lost: ")) continue;
+    ASSERT_THAT(fix, HasSubstr("into the class: <")) << name;
+    for (const Host& host : hosts) {
+      const Answer stock = ask(name, host);
+      const Answer pasted = ask(fix.substr(fix.find('<')), host);
+      ASSERT_EQ(pasted.outcome, stock.outcome) << name;
+      EXPECT_EQ(pasted.usage.avg_ncpus, stock.usage.avg_ncpus) << name;
+      if (stock.passes()) {
+        EXPECT_EQ(trim(pasted.cmdline), trim(stock.cmdline)) << name;
+      }
+    }
+  }
+  EXPECT_THAT(fix_for("mt"), testing::EndsWith("<nthreads_cmdline/>"));
+  EXPECT_THAT(fix_for("vbox64_mt"), HasSubstr("<nthreads_cmdline/>"));
+  EXPECT_THAT(fix_for("opencl_cpu_intel"), HasSubstr("lost: opencl_driver \"intel\""));
 }
 
 TEST(LintForBoinc, IsQuietOnWhatBothReadAlike) {

@@ -56,6 +56,75 @@ TEST(WayOut, NoneIsOfferedThatWouldNotWork) {
   EXPECT_EQ(ask("opencl_cpu_intel", "linux-raspberry-pi5").way_out, "");
 }
 
+TEST(WayOut, NamesAPreferenceOnlyWhereAccountsHaveThem) {
+  constexpr std::string_view tags =
+      "<project_prefs_tag>foo</project_prefs_tag><project_prefs_regex>1</project_prefs_regex>";
+  const Host host = recorded_host("linux-three-vendors");
+  Context account;
+  account.project_preferences["bar"] = "1";
+  EXPECT_EQ(advice(tags, host), "");
+  EXPECT_THAT(ask(tags, host, Dialect::corrected, account).way_out, HasSubstr("preference foo"));
+  EXPECT_THAT(ask(tags, host, Dialect::boinc_exact).way_out, HasSubstr("preference foo"));
+}
+
+TEST(WayOut, NamesOnlySoftwareThatIsMadeForTheSystem) {
+  constexpr std::string_view vbox_7 =
+      "<virtualbox/><is64bit/><min_vbox_version>70000</min_vbox_version>";
+  EXPECT_EQ(advice(vbox_7, "win7-hd7970-cal-opencl"), "");
+  EXPECT_EQ(advice(vbox_7, "mac-2012-three-devices"), "");
+  EXPECT_THAT(advice(vbox_7, "linux-rtx3090-driver-535-104"), HasSubstr("VirtualBox"));
+  EXPECT_THAT(advice("<virtualbox/><is64bit/><min_vbox_version>60150</min_vbox_version>",
+                     "win7-hd7970-cal-opencl"),
+              HasSubstr(" 6.1"));
+  constexpr std::string_view client_8 = "<min_core_client_version>80200</min_core_client_version>";
+  for (const char* name : {"winxp-client6-hd4850", "mac-106-client6-gt120"}) {
+    EXPECT_EQ(advice(client_8, name), "") << name;
+    const Host host = recorded_host(name);
+    EXPECT_TRUE(can_have_client(HostFacts(host, Dialect::corrected), Version::of(7, 2, 0)));
+  }
+  EXPECT_THAT(advice(client_8, "win10-client7-old-wsl-hd530"), HasSubstr("8.2.0"));
+  EXPECT_EQ(advice("<docker/>", "freebsd-amd64"), "");
+}
+
+TEST(WayOut, KnowsIntelsChipsFromBeforeXe) {
+  constexpr std::string_view tags =
+      "<gpu_type>intel</gpu_type><opencl/><min_driver>32.0.101</min_driver>";
+  const auto advice_for = [&](const char* recorded, const char* name) {
+    Host host = recorded_host(recorded);
+    for (Gpu& gpu : host.gpus) {
+      gpu.name = name;
+      for (OpenclDevice& opencl : gpu.opencl) opencl.name = name;
+    }
+    return advice(tags, host);
+  };
+  const char* const windows_10 = "win10-client7-old-wsl-hd530";
+  for (const char* name : {"Intel(R) HD Graphics", "Intel(R) Iris(TM) Pro Graphics 5200",
+                           "Intel(R) Iris(R) Plus Graphics 655", "Intel(R) Iris(R) Plus Graphics",
+                           "Intel(R) HD Graphics P530"}) {
+    EXPECT_THAT(advice_for(windows_10, name), HasSubstr("a newer chip")) << name;
+  }
+  const char* const xe = "Intel(R) Iris(R) Xe Graphics";
+  EXPECT_THAT(advice_for(windows_10, xe), StartsWith("install driver 32.0.101"));
+  EXPECT_EQ(advice_for("win81-32bit-vbox-no-accel", xe), "");
+  EXPECT_THAT(advice(tags, "win81-32bit-vbox-no-accel"), Not(HasSubstr("install")));
+}
+
+TEST(WayOut, NamesTheMakersDriverForACardThatOnlyOthersOffer) {
+  const char* const mesa = "linux-rx580-mesa-bare-ampersand";
+  const std::string amd = "<gpu_type>amd</gpu_type><opencl/>";
+  const auto names_it = StartsWith("install the GPU maker's OpenCL driver");
+  EXPECT_THAT(advice(amd + "<exclude_opencl_driver>mesa</exclude_opencl_driver>", mesa), names_it);
+  EXPECT_EQ(advice(amd + "<opencl_driver>pocl</opencl_driver>", mesa), "");
+
+  Host host = recorded_host("linux-rtx3090-driver-535-104");
+  OpenclDevice& opencl = host.gpus.at(0).opencl.at(0);
+  opencl.platform_vendor = "The pocl project";
+  opencl.platform_version = opencl.device_version = "OpenCL 3.0 PoCL";
+  EXPECT_THAT(
+      advice("<gpu_type>nvidia</gpu_type><opencl/><opencl_driver>nvidia</opencl_driver>", host),
+      names_it);
+}
+
 TEST(WayOut, NamesTheHardwareWhenNoSoftwareIsEnough) {
   const Host host = recorded_host("anonymous-platform-gtx970");
   EXPECT_EQ(advice("<gpu_type>nvidia</gpu_type><min_gpu_ram_mb>9000</min_gpu_ram_mb><docker/>"

@@ -47,8 +47,11 @@ Assessment assess(const PlanClass& plan_class, const HostFacts& facts, const Con
 std::string hardware_way_out(const PlanClass& plan_class, const HostFacts& facts,
                              const Context& context);
 
-/// The version that `min_driver`, `max_driver` and `exclude_driver` read. Either may be null.
-std::optional<Version> driver_version(const Gpu* gpu, const OpenclDevice* opencl);
+/// Whether that release of BOINC's client, or a later one, is made for the host's system.
+bool can_have_client(const HostFacts& facts, const Version& version);
+
+/// The class's own words for a host that it refuses. Empty when it has none.
+const std::string& refusal_message_of(const PlanClass& plan_class);
 
 namespace engine {
 
