@@ -27,6 +27,9 @@ target_link_libraries(hostfit_fuzz_targets PUBLIC hostfit_client hostfit_protoco
 include(GoogleTest)
 hostfit_test(fuzz_seeds_test SOURCES seeds_test.cpp LIBRARIES hostfit_fuzz_targets)
 
+# Apart from the rest, since only the fuzzer may link its entry points.
+set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 if(HOSTFIT_SANITIZE MATCHES "fuzzer-no-link")
   add_executable(hostfit-fuzz main.cpp)
   target_link_libraries(hostfit-fuzz PRIVATE hostfit_fuzz_targets)
