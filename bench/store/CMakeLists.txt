@@ -1,1 +1,1 @@
-hostfit_benchmark(store-speed SOURCES store_speed.cpp LIBRARIES hostfit_store ZLIB::ZLIB)
+hostfit_benchmark(store-speed SOURCES store_speed.cpp LIBRARIES hostfit_fleet ZLIB::ZLIB)

@@ -100,7 +100,8 @@ class Attempt {
 
 bool is_built_for_older_cards(const Setting& condition, const Device& card) {
   const auto is_later_cuda = [&](const CudaCode& code) {
-    return 100 * (code.architecture / 10) + code.architecture % 10 > card.compute_capability.value;
+    const auto capability = 100 * (code.architecture / 10) + code.architecture % 10;
+    return capability > card.compute_capability.value;
   };
   const auto is_later_amd = [&](const AmdCode& code) {
     return code.first.number > card.gfx_target.value;

@@ -20,8 +20,7 @@ static_assert(launching::status_unverified == 213, "the script holds this number
 // It must be safe under a server that is not. That server chooses the link, the job's input files
 // and much of init_data.xml, but BOINC's client writes the <app_file> lines after all of that.
 // A file's name could hold a forged closing tag, but only as a path through a folder named "…<".
-std::string_view launcher_script() {
-  return R"sh(#!/bin/sh
+constexpr std::string_view shell_launcher = R"sh(#!/bin/sh
 # hostfit's launcher: runs an ordinary program as a BOINC job.
 # The file hostfit_program.SECONDS is BOINC's link to the program, and names its time limit.
 refuse() {
@@ -108,7 +107,8 @@ esac
 [ "$status" -eq 0 ] && : >boinc_finish_called
 exit "$status"
 )sh";
-}
+
+std::string_view launcher_script() { return shell_launcher; }
 
 const std::string& launcher_name() {
   static const std::string name =

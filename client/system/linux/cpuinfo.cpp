@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <set>
 #include <vector>
 
 #include "hardware/arm.hpp"
@@ -44,8 +45,19 @@ std::string shared_features(const std::vector<Fields>& sections) {
   for (const Fields& section : sections) {
     const std::string_view list = value_of(section, {"flags", "Features", "features"});
     if (list.empty() || list == first) continue;
-    if (first.empty()) shared = split_words(first = list);
-    std::erase_if(shared, [&](std::string_view word) { return !contains_word(list, word); });
+    if (first.empty()) {
+      first = list;
+      // Without repeats, what is left after a core is never longer than that core's own list.
+      std::set<std::string_view> seen;
+      for (const std::string_view word : split_words(list)) {
+        if (seen.insert(word).second) shared.push_back(word);
+      }
+      continue;
+    }
+    std::vector<std::string_view> words = split_words(list);
+    std::ranges::sort(words);
+    std::erase_if(shared,
+                  [&](std::string_view word) { return !std::ranges::binary_search(words, word); });
   }
   return fmt::to_string(fmt::join(shared, " "));
 }
