@@ -12,6 +12,7 @@
 #include "fleet/gap_tally.hpp"
 #include "fleet/hardware.hpp"
 #include "fleet/walk.hpp"
+#include "hostfit/plan_classes/inspection.hpp"
 
 namespace hostfit::server {
 namespace {

@@ -157,6 +157,15 @@ std::optional<Tag> find_end(const Document& document, const Tag& opening, Scanne
   return std::nullopt;
 }
 
+/// Where "</" and `name` last stand. A name holds no "<", so no byte is compared twice.
+std::size_t last_closing(std::string_view text, std::string_view name) {
+  for (std::size_t at = text.size(); at > 0 && (at = text.rfind('<', at - 1)) != npos;) {
+    if (!text.substr(at).starts_with("</")) continue;
+    if (std::ranges::mismatch(name, text.substr(at + 2)).in1 == name.end()) return at;
+  }
+  return npos;
+}
+
 Block make_block(const Tag& opening, const char* content_end, const char* end, bool closed) {
   return {
       opening.name, {start_of(opening.whole), end}, {end_of(opening.whole), content_end}, closed};
@@ -235,7 +244,7 @@ Block root_of(const Document& document) {
   }
   if (opening->kind == Tag::Kind::empty) return cut_block(document, *opening, Scanner(text));
 
-  const std::size_t last = text.rfind(fmt::format("</{}", opening->name));
+  const std::size_t last = last_closing(text, opening->name);
   const std::optional<Tag> closing = last == npos ? std::nullopt : tag_at(text.substr(last));
   if (!closing || closing->name != opening->name) {
     document.fail(text.substr(text.size()),
