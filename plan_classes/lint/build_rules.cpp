@@ -6,6 +6,7 @@
 #include "engine/build_needs.hpp"
 #include "facts/feature_reports.hpp"
 #include "hardware/nvidia.hpp"
+#include "model/platforms.hpp"
 
 // Compares a class with what the files of a build in that class need.
 namespace hostfit {
@@ -82,14 +83,15 @@ class BuildLint {
     const Need* const gpu = cuda != nullptr ? cuda : amd;
     const std::string fix = fmt::format("give it a class with <gpu_type>{}</gpu_type>",
                                         cuda != nullptr ? "nvidia" : "amd");
+    const bool suits_cards = (cuda != nullptr && target.is_for(Vendor::nvidia)) ||
+                             (amd != nullptr && target.is_for(Vendor::amd)) ||
+                             (target.opencl && opencl != nullptr);
     if (gpu != nullptr && !target.is_gpu()) {
       add(Severity::error, "gpu-program-in-cpu-class",
           fmt::format("{} is a GPU program, which needs {}, but it is sent as CPU work", gpu->file,
                       to_string(*gpu)),
           fix);
-    } else if (gpu != nullptr && target.kind == Target::Kind::vendor &&
-               !(cuda != nullptr && target.is_for(Vendor::nvidia)) &&
-               !(amd != nullptr && target.is_for(Vendor::amd)) && !(target.opencl && opencl)) {
+    } else if (gpu != nullptr && target.kind == Target::Kind::vendor && !suits_cards) {
       add(Severity::error, "wrong-gpu",
           fmt::format("{} needs {}, but the class is for another maker's cards", gpu->file,
                       to_string(*gpu)),
@@ -155,13 +157,24 @@ class BuildLint {
   /// BOINC's scheduler refuses a host that does not list a feature, so only the telling are named.
   void check_feature(const Setting& condition) {
     const FeatureReport* const wanted = condition.feature_report;
-    if (wanted == nullptr || class_asks_for(*wanted)) return;
+    if (wanted == nullptr) return;
+    const FeatureReport* const listed = nearest_listed(wanted);
+    if (listed == nullptr || class_asks_for(*listed)) return;
     const bool comes_with_another = std::ranges::any_of(conditions_, [&](const Setting& other) {
       return other.feature_report != nullptr && other.feature_report != wanted &&
              brings(*other.feature_report, *wanted);
     });
-    if (comes_with_another) return;
-    paste(condition, fmt::format("<cpu_feature>{}</cpu_feature>", wanted->feature.word));
+    std::string tag = fmt::format("<cpu_feature>{}</cpu_feature>", listed->feature.word);
+    if (comes_with_another || std::ranges::count(missing_tags_, tag) > 0) return;
+    paste(condition, std::move(tag));
+  }
+
+  /// A class that asked Macs for a feature that they never list would refuse them all.
+  [[nodiscard]] const FeatureReport* nearest_listed(const FeatureReport* feature) const {
+    const Need* const machine = certain(NeedKind::machine);
+    if (machine == nullptr || traits_of_platform(machine->value).os != Os::macos) return feature;
+    while (feature != nullptr && !feature->is_listed_by_macs) feature = feature->builds_on;
+    return feature;
   }
 
   void check_cards(const Setting& condition) {

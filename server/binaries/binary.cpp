@@ -78,6 +78,21 @@ std::vector<std::string> read_tasks(std::string_view text) {
   return tasks;
 }
 
+/// What a file is instead, when its start shows that no system loads it. Empty otherwise.
+std::string_view why_no_program(std::string_view head) {
+  using namespace std::string_view_literals;
+  constexpr std::array archives{"\037\213\010"sv,       "PK\3\4"sv,           "\3757zXZ\0"sv,
+                                "7z\274\257\047\034"sv, "\050\265\057\375"sv, "!<arch>\n"sv};
+  if (head.starts_with("version https://git-lfs.")) {
+    return "is a pointer of Git LFS, and not the file that it stands for";
+  }
+  if (head.find_first_not_of('\0') == std::string_view::npos)
+    return "starts with nothing but zeros";
+  const bool is_archive = std::ranges::any_of(
+      archives, [&](std::string_view start) { return head.starts_with(start); });
+  return is_archive ? "is an archive or a compressed file, which hosts do not unpack" : "";
+}
+
 void read_any(FileBytes& file, Binary& binary) {
   const std::string head(file.up_to(0, head_bytes));
   if (head.empty()) {
@@ -100,6 +115,9 @@ void read_any(FileBytes& file, Binary& binary) {
   } else if (trim(without_bom(head)).starts_with('<') && contains(head, "<job_desc>")) {
     binary.format = Format::wrapper_job;
     binary.tasks = read_tasks(file.up_to(0, FileBytes::window_bytes));
+  } else if (const std::string_view why = why_no_program(head); !why.empty()) {
+    // This matters only if it is started or linked. As data it is as good as any other file.
+    binary.flaws.push_back({Flaw::Kind::cut_off, std::string(why)});
   }
 }
 

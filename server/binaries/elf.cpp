@@ -290,6 +290,8 @@ class ElfReader {
       layout_.constants.push_back(region);
     } else if (name == ".eh_frame" && is_x86 && layout_.functions.empty()) {
       read_functions(region);
+    } else if (section.sh_type == SHT_INIT_ARRAY && is_x86) {
+      read_constructors(region);
     } else if (section.sh_type == SHT_DYNSYM && is_x86 && image_.role == Role::library) {
       if (!std::exchange(has_read_exports_, true)) read_exports(region);
     }
@@ -320,6 +322,15 @@ class ElfReader {
     }
   }
 
+  void read_constructors(const Region& list) {
+    constexpr std::size_t most = 4;
+    const std::size_t width = header_.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+    for (std::uint64_t at = 0; at + width <= list.size && layout_.constructors.size() < most;
+         at += width) {
+      layout_.constructors.push_back(file_.little_endian(list.offset + at, width));
+    }
+  }
+
   void read_exports(const Region& symbols) {
     if (tag(DT_STRTAB) == 0) return;
     Elf_Data* const data = table(symbols, ELF_T_SYM);
@@ -332,11 +343,19 @@ class ElfReader {
   }
 
   void read_imports() {
-    if (tag(DT_JMPREL) == 0 || tag(DT_PLTRELSZ) == 0 || tag(DT_SYMTAB) == 0) return;
-    Elf_Data* const slots = table({offset_of(tag(DT_JMPREL)), tag(DT_PLTRELSZ)}, ELF_T_RELA);
+    read_slots(tag(DT_JMPREL), tag(DT_PLTRELSZ));
+    // With -fno-plt they are among the other relocations, after the many relative ones.
+    const std::uint64_t relative = std::min(tag(DT_RELACOUNT) * tag(DT_RELAENT), tag(DT_RELASZ));
+    if (tag(DT_RELA) != 0) read_slots(tag(DT_RELA) + relative, tag(DT_RELASZ) - relative);
+  }
+
+  void read_slots(std::uint64_t address, std::uint64_t size) {
+    if (address == 0 || size == 0 || tag(DT_SYMTAB) == 0) return;
+    Elf_Data* const slots = table({offset_of(address), size}, ELF_T_RELA);
     GElf_Rela slot;
     for (int index = 0; index < int{max_symbols} && gelf_getrela(slots, index, &slot); ++index) {
-      if (GELF_R_TYPE(slot.r_info) != R_X86_64_JUMP_SLOT) continue;
+      const auto type = GELF_R_TYPE(slot.r_info);
+      if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) continue;
       const std::uint64_t symbol = tag(DT_SYMTAB) + GELF_R_SYM(slot.r_info) * tag(DT_SYMENT);
       layout_.imports[slot.r_offset] = name_at(file_.number<std::uint32_t>(offset_of(symbol)));
     }

@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <span>
 #include <system_error>
 #include <thread>
 
@@ -139,11 +140,18 @@ class Emulator {
     const auto* passed = emulated_cpus.begin();
     const RunEnding::Kind on_newest = run(passed->title, passed->model);
     if (on_newest != RunEnding::Kind::ran) return failed_on_newest(on_newest);
+    // Nothing is known of what else the newest CPU lacks.
+    disprove([](std::string_view feature) { return feature.starts_with("avx512"); });
     for (const auto* cpu = passed + 1; cpu != emulated_cpus.end() && cpu->bits >= bits_; ++cpu) {
       const RunEnding::Kind ending = run(cpu->title, cpu->model);
       if (ending == RunEnding::Kind::timed_out) return doubting("a run took too long");
       if (ending != RunEnding::Kind::ran) return narrow_down(*passed);
       passed = cpu;
+      disprove([&](std::string_view feature) {
+        return std::ranges::none_of(std::span(cpu, emulated_cpus.end()), [&](const auto& older) {
+          return contains_word(older.adds, feature);
+        });
+      });
     }
     return std::move(result_);
   }
@@ -176,6 +184,16 @@ class Emulator {
     });
   }
 
+  /// Notes the certain needs among the features that a successful run went without.
+  void disprove(const auto& was_missing) {
+    for (const Need& need : needs_.needs) {
+      if (need.kind == NeedKind::cpu_feature && need.certain && need.file != "version.xml" &&
+          was_missing(need.value) && std::ranges::count(result_.disproved, need.value) == 0) {
+        result_.disproved.push_back(need.value);
+      }
+    }
+  }
+
   Emulated doubting(std::string doubt) {
     result_.doubt = std::move(doubt);
     result_.features.clear();
@@ -198,6 +216,8 @@ class Emulator {
       if (run(fmt::format("{} without {}", cpu.title, feature),
               fmt::format("{},-{}", cpu.model, flag)) != RunEnding::Kind::ran) {
         result_.features.emplace_back(feature);
+      } else {
+        disprove([&](std::string_view each) { return each == feature; });
       }
     }
     // A program that fails at random, or slowly, would seem to need whatever was missing.

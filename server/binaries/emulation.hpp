@@ -33,6 +33,8 @@ struct Emulated {
   std::vector<Run> runs;
   /// The features without which the program failed.
   std::vector<std::string> features;
+  /// The features that the files were read to need for certain, and without which it ran.
+  std::vector<std::string> disproved;
   /// Why the runs settle nothing. Empty when they do.
   std::string doubt;
 };

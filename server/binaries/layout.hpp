@@ -48,10 +48,12 @@ struct Layout {
   // The rest is for x86 code alone.
   unsigned x86_bits = 0;
   unsigned declared_level = 0;  ///< The x86-64 level that the loader insists on.
+  bool asks_windows_about_cpu = false;
   Startup startup = Startup::none;
   std::uint64_t entry = 0;
   std::uint64_t global_offset_table = 0;
   std::vector<Function> functions;  ///< From the unwinding tables, which need not list them all.
+  std::vector<std::uint64_t> constructors;       ///< The first few of those that run before `main`.
   std::map<std::uint64_t, std::string> imports;  ///< By the slot that holds the function's address.
   std::map<std::string, std::uint64_t> exports;
 

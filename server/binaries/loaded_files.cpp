@@ -115,6 +115,14 @@ class Loader {
     }
   }
 
+  /// Whether a task's program may be the host's own, or come out of an archive.
+  [[nodiscard]] bool may_be_elsewhere(std::string_view task) const {
+    return task.starts_with('/') || contains(task, ":") ||
+           std::ranges::any_of(files_, [](const ShippedFile& file) {
+             return to_lower(opened_as(file)).ends_with(".zip");
+           });
+  }
+
   /// BOINC's wrapper runs each task of the file that it opens as job.xml.
   void start_tasks() {
     const std::vector<const ShippedFile*> jobs = named("job.xml", false);
@@ -127,7 +135,8 @@ class Loader {
       const std::vector<const ShippedFile*> programs =
           named(task, loaded_.front().file->binary->format != Format::elf);
       if (programs.empty() || task.starts_with('/')) {
-        remarks_.push_back({Remark::Kind::note, job.name,
+        remarks_.push_back({may_be_elsewhere(task) ? Remark::Kind::note : Remark::Kind::flawed,
+                            job.name,
                             fmt::format("runs {}, which is not among the files", in_quotes(task))});
       } else {
         load(*programs.front(), true, true);

@@ -16,8 +16,11 @@ namespace {
 /// Adds the needs of one file. None is certain unless every run loads the file.
 class FileNeeds {
  public:
-  FileNeeds(const LoadedFile& loaded, Needs& needs)
-      : loaded_(loaded), binary_(*loaded.file->binary), needs_(needs) {}
+  FileNeeds(const LoadedFile& loaded, std::string_view platform, Needs& needs)
+      : loaded_(loaded),
+        binary_(*loaded.file->binary),
+        needs_(needs),
+        os_(traits_of_platform(platform).os) {}
 
   void add_all() {
     add_flaws();
@@ -70,6 +73,9 @@ class FileNeeds {
     if (binary_.format == Format::data) {
       remark(Remark::Kind::note,
              "is in no format that is read here, so it is taken to need nothing");
+    } else if (binary_.format == Format::elf && loaded_.image != nullptr &&
+               loaded_.image->role == Role::other) {
+      add(NeedKind::whole_file, name, "it is an object file that was never linked, or a core dump");
     } else if (loaded_.is_started && binary_.format != Format::empty &&
                binary_.format != Format::script &&
                (loaded_.image == nullptr || loaded_.image->role != Role::program)) {
@@ -88,9 +94,15 @@ class FileNeeds {
       if (named != words.end()) program = named;
     }
     add(NeedKind::interpreter, std::string(*program), "its first line names it");
-    if (binary_.interpreter.ends_with('\r')) {
-      remark(Remark::Kind::not_a_program,
-             "has Windows's line ends, so its first line names no program");
+    if (!binary_.interpreter.ends_with('\r')) return;
+    const std::string fault = "has Windows's line ends, so its first line names no program";
+    // After an option, the stray byte is the interpreter's to judge, and some overlook it.
+    const bool spoils_name = program + 1 == words.end() && words.size() <= 2 &&
+                             binary_.interpreter.ends_with(std::string(*program) + '\r');
+    if (spoils_name && loaded_.is_sure && os_ != Os::windows) {
+      add(NeedKind::whole_file, loaded_.file->name, "it " + fault);
+    } else {
+      remark(Remark::Kind::not_a_program, fault);
     }
   }
 
@@ -155,7 +167,7 @@ class FileNeeds {
   const LoadedFile& loaded_;
   const Binary& binary_;
   Needs& needs_;
-  Os os_ = Os::unknown;
+  Os os_;
 };
 
 /// The features of those functions in shipped libraries that every run of a program calls.
@@ -207,7 +219,7 @@ Needs needs_of(std::span<const ShippedFile> files, std::size_t main, std::string
   Needs needs;
   const std::vector<LoadedFile> loaded = loaded_files(files, main, platform, needs.remarks);
   for (const LoadedFile& each : loaded) {
-    FileNeeds(each, needs).add_all();
+    FileNeeds(each, platform, needs).add_all();
     if (each.is_started) add_call_needs(each, loaded, needs);
   }
   add_gpu_needs(loaded, needs);

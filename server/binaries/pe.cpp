@@ -56,6 +56,7 @@ class PeReader {
       : file_(file), image_(reading.image), layout_(reading.layout) {}
 
   void read() {
+    file_.require({pe_pointer_offset, 4});
     const std::uint64_t header = std::uint64_t{u32(pe_pointer_offset)} + 4;
     file_.require({header, 20});
     const unsigned machine = u16(header);
@@ -151,6 +152,7 @@ class PeReader {
       const std::optional<std::uint64_t> hint = layout_.offset_of(entry);
       if (!hint) continue;  // It is imported by number.
       const std::string name = file_.text(*hint + 2);
+      if (name == "IsProcessorFeaturePresent") layout_.asks_windows_about_cpu = true;
       for (const LaterFunctions& row : later_functions) {
         if (!name.empty() && contains_word(row.names, name)) {
           raise_to(image_.system, {row.windows, "it imports " + name});
@@ -187,7 +189,10 @@ class PeReader {
 }  // namespace
 
 bool is_pe(FileBytes& file) {
-  if (file.up_to(0, 2) != "MZ" || !file.holds({pe_pointer_offset, 4})) return false;
+  if (file.up_to(0, 2) != "MZ") return false;
+  // A header that is cut short has zeros in it, and text has none.
+  if (!file.holds({pe_pointer_offset, 4}))
+    return file.size() >= 8 && file.up_to(0, 8).find('\0') < 8;
   const auto header = file.number<std::uint32_t>(pe_pointer_offset);
   // Linkers put the header within the first page, so a file that ends before it is cut off.
   if (!file.holds({header, 4})) return header < 4096;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "binaries/known_libraries.hpp"
 #include "engine/build_needs.hpp"
 #include "model/platforms.hpp"
 #include "support/text.hpp"
@@ -34,6 +35,7 @@ class VersionLint {
       if (need.certain) check(need);
     }
     for (const binaries::Remark& remark : needs.remarks) check(remark);
+    for (const AppFile& file : version_.files) check_copy(file);
 
     const bool for_boinc = dialect == Dialect::boinc_exact;
     const auto is_unknown_code = [](const Need& need) {
@@ -65,7 +67,7 @@ class VersionLint {
       case NeedKind::whole_file:
         return add(Severity::error, "broken-program",
                    fmt::format("no host can run {}, for {}", need.file, need.evidence),
-                   "copy the file again");
+                   "put the program itself here, whole and unchanged");
       case NeedKind::machine:
         return check_machine(need);
       case NeedKind::glibc:
@@ -135,6 +137,26 @@ class VersionLint {
           fmt::format("{} is a script for {}, which some volunteers lack", need.file, need.value),
           "ship the interpreter, and start it from a script for /bin/sh");
     }
+  }
+
+  /// Under a logical name, BOINC's client leaves only a line of text that points to the file.
+  void check_copy(const AppFile& library) {
+    if (library.copy_file || library.open_name.empty() || library.open_name == library.name) return;
+    const auto links_it = [&](const binaries::Image& image) {
+      return std::ranges::any_of(image.libraries, [&](const binaries::LinkedLibrary& each) {
+        return equals_any_case(binaries::base_name(each.name),
+                               binaries::base_name(library.open_name));
+      });
+    };
+    const auto user = std::ranges::find_if(version_.files, [&](const AppFile& file) {
+      return file.binary && std::ranges::any_of(file.binary->images, links_it);
+    });
+    if (user == version_.files.end()) return;
+    add(Severity::warning, "missing-library",
+        fmt::format("{} links {}, but under that name BOINC's client may leave only a note of "
+                    "where {} is",
+                    user->name, library.open_name, library.name),
+        "add <copy_file/> to the library's <file> in version.xml");
   }
 
   void check(const binaries::Remark& remark) {

@@ -1,6 +1,6 @@
 #include "cli/needs_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -12,13 +12,17 @@
 namespace hostfit::server {
 namespace {
 
-std::string version_xml_lines(const binaries::Emulated& tried) {
-  if (tried.features.empty()) return {};
-  std::string lines = "<needs>\n";
-  for (const std::string& feature : tried.features) {
+std::string feature_lines(std::string_view tag, const std::vector<std::string>& features) {
+  if (features.empty()) return {};
+  std::string lines;
+  for (const std::string& feature : features) {
     lines += fmt::format("  <cpu_feature>{}</cpu_feature>\n", feature);
   }
-  return lines + "</needs>\n";
+  return fmt::format("<{0}>\n{1}</{0}>\n", tag, lines);
+}
+
+std::string version_xml_lines(const binaries::Emulated& tried) {
+  return feature_lines("needs", tried.features) + feature_lines("does_not_need", tried.disproved);
 }
 
 std::string indented_lines(std::string_view lines, std::string_view indent) {
@@ -34,10 +38,20 @@ std::string tried_text(const binaries::Emulated& tried) {
   for (const binaries::Emulated::Run& run : tried.runs) {
     text += fmt::format("  On {} it {}.\n", run.cpu, run.ending);
   }
-  if (!tried.doubt.empty()) return text + fmt::format("  Nothing was settled: {}.\n", tried.doubt);
+  if (!tried.disproved.empty()) {
+    text += fmt::format(
+        "  It ran without what hosts are now refused for: {}.\n"
+        "  If real tasks can do the same, add this to version.xml:\n{}",
+        fmt::join(tried.disproved, ", "),
+        indented_lines(feature_lines("does_not_need", tried.disproved), "    "));
+  }
+  if (!tried.doubt.empty()) {
+    return text + fmt::format("  Nothing {}was settled: {}.\n",
+                              tried.disproved.empty() ? "" : "more ", tried.doubt);
+  }
   if (tried.features.empty()) return text + "  These runs needed none of the CPU features.\n";
   return text + "  To enforce what these runs needed, add this to version.xml:\n" +
-         indented_lines(version_xml_lines(tried), "    ");
+         indented_lines(feature_lines("needs", tried.features), "    ");
 }
 
 std::string cost_text(const NeedCosts& costs, std::size_t index) {
@@ -99,6 +113,7 @@ std::string needs_json(const NeedsReport& report) {
     line["tried"] = {{"runs", std::move(runs)},
                      {"doubt", tried->doubt.empty() ? Json() : Json(tried->doubt)},
                      {"cpu_features", tried->features},
+                     {"disproved", tried->disproved},
                      {"version_xml", version_xml_lines(*tried)}};
   }
   return to_json_line(line) + "\n";

@@ -51,11 +51,15 @@ std::vector<AppVersion> versions_of_file(const fs::path& path) {
   for (std::size_t index = 0; index == 0 || index < binary.images.size(); ++index) {
     if (binary.images.size() > 1) version.platform = binary.images[index].platform;
     versions.push_back(with_its_needs(version));
-    // A library may be asked about too.
+    // A library or an object file may be asked about too.
     std::erase_if(versions.back().needs.remarks, [&](const binaries::Remark& remark) {
       return remark.kind == binaries::Remark::Kind::not_a_program &&
              binary.format != binaries::Format::script;
     });
+    if (!binary.images.empty() && binary.flaws.empty()) {
+      std::erase_if(versions.back().needs.needs,
+                    [](const Need& need) { return need.kind == NeedKind::whole_file; });
+    }
   }
   return versions;
 }
@@ -76,7 +80,8 @@ AppVersion version_in_folder(const fs::path& folder) {
 }
 
 bool can_be_started(const binaries::Binary& binary) {
-  return binary.format == binaries::Format::script || !binary.flaws.empty() ||
+  return binary.format == binaries::Format::script ||
+         (binary.format != binaries::Format::data && !binary.flaws.empty()) ||
          (!binary.images.empty() && binary.images.front().role == binaries::Role::program);
 }
 

@@ -214,6 +214,8 @@ std::optional<Instruction> Decoder::at(std::uint64_t address) {
                           .is_padding = details_.mnemonic == ZYDIS_MNEMONIC_NOP ||
                                         details_.mnemonic == ZYDIS_MNEMONIC_INT3,
                           .is_cpuid = details_.mnemonic == ZYDIS_MNEMONIC_CPUID,
+                          .is_system_call = details_.meta.category == ZYDIS_CATEGORY_SYSCALL ||
+                                            details_.mnemonic == ZYDIS_MNEMONIC_INT,
                           .is_old_sse = (set == ZYDIS_ISA_SET_SSE || set == ZYDIS_ISA_SET_SSE2) &&
                                         details_.meta.category != ZYDIS_CATEGORY_MISC,
                           .is_scalar_avx = is_scalar_avx(details_.mnemonic)};

@@ -38,6 +38,7 @@ struct Instruction {
   Flow flow = Flow::onward;
   bool is_padding = false;
   bool is_cpuid = false;
+  bool is_system_call = false;
   bool is_old_sse = false;     ///< A compiler that may use AVX never writes these.
   bool is_scalar_avx = false;  ///< Compilers write these, and people hardly ever.
 

@@ -45,15 +45,29 @@ class FlowFinder {
  public:
   FlowFinder(Decoder& decoder, Function bounds) : bounds_(bounds) { decode(decoder); }
 
-  FunctionFlow result() {
+  FunctionFlow result(const ComesBack& comes_back) {
     FunctionFlow flow;
     describe(flow);
-    const Passed common = on_every_path();
+    const Passed common = on_every_path(comes_back);
     flow.unavoidable = common.features & flow.features;
     for (std::size_t index = 0; index < calls_.size(); ++index) {
       if ((common.calls >> index & 1U) != 0) flow.unavoidable_calls.push_back(calls_[index]);
     }
     return flow;
+  }
+
+  [[nodiscard]] std::optional<std::vector<Instruction>> calls_before_return() const {
+    if (code_.empty() || leading_out().size() != code_.size()) return std::nullopt;
+    std::vector<Instruction> calls;
+    for (const auto& [address, instruction] : code_) {
+      if (instruction.is_system_call) return std::nullopt;
+      if (instruction.flow == Flow::onward && leaves(instruction)) return std::nullopt;
+      if (instruction.flow == Flow::call || instruction.flow == Flow::computed_jump ||
+          (instruction.target != 0 && !code_.contains(instruction.target))) {
+        calls.push_back(instruction);
+      }
+    }
+    return calls;
   }
 
  private:
@@ -152,7 +166,7 @@ class FlowFinder {
     return found;
   }
 
-  [[nodiscard]] Passed on_every_path() const {
+  [[nodiscard]] Passed on_every_path(const ComesBack& comes_back) const {
     if (code_.empty()) return {};
     const std::set<std::uint64_t> not_endless = leading_out();
     std::optional<Passed> at_exits;
@@ -162,8 +176,12 @@ class FlowFinder {
       Passed passed = before.at(instruction.address);
       passed.features |= instruction.features;
       passed.calls |= call_bit(instruction);
-      if (leaves(instruction) || !not_endless.contains(instruction.address)) {
+      if (leaves(instruction) || !not_endless.contains(instruction.address) ||
+          instruction.is_system_call ||
+          (instruction.flow == Flow::call && !comes_back(instruction))) {
         at_exits = at_exits.value_or(passed) & passed;
+        // A path that goes on from here has passed no less.
+        continue;
       }
       for (const std::uint64_t next : successors(instruction)) {
         if (!code_.contains(next)) continue;
@@ -181,13 +199,23 @@ class FlowFinder {
   std::vector<Instruction> calls_;  ///< One for each of the first functions that it calls.
 };
 
-}  // namespace
-
-FunctionFlow flow_through(Decoder& decoder, const Layout& layout, std::uint64_t start) {
+Function bounds_of(Decoder& decoder, const Layout& layout, std::uint64_t start) {
   const auto listed = std::ranges::lower_bound(layout.functions, start, {}, &Function::start);
   const bool known = listed != layout.functions.end() && listed->start == start;
   const std::uint64_t end = known ? listed->end : guess_end(decoder, start);
-  return FlowFinder(decoder, {start, std::min(end, start + max_function_bytes)}).result();
+  return {start, std::min(end, start + max_function_bytes)};
+}
+
+}  // namespace
+
+FunctionFlow flow_through(Decoder& decoder, const Layout& layout, std::uint64_t start,
+                          const ComesBack& comes_back) {
+  return FlowFinder(decoder, bounds_of(decoder, layout, start)).result(comes_back);
+}
+
+std::optional<std::vector<Instruction>> calls_before_return(Decoder& decoder, const Layout& layout,
+                                                            std::uint64_t start) {
+  return FlowFinder(decoder, bounds_of(decoder, layout, start)).calls_before_return();
 }
 
 }  // namespace hostfit::binaries::x86

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <vector>
 
 #include "binaries/x86/decoder.hpp"
@@ -21,8 +23,17 @@ struct FunctionFlow {
   bool has_cpuid = false;
 };
 
+/// Whether a call is sure not to finish the program's work in some other way.
+using ComesBack = std::function<bool(const Instruction& call)>;
+
 /// Whatever is in doubt counts as a way out of the function, so that too little is found
 /// unavoidable rather than too much.
-FunctionFlow flow_through(Decoder& decoder, const Layout& layout, std::uint64_t start);
+FunctionFlow flow_through(Decoder& decoder, const Layout& layout, std::uint64_t start,
+                          const ComesBack& comes_back);
+
+/// The calls, and the jumps to other functions, that must come back for the function to return.
+/// Empty when it may stay away even so, as by a system call or an endless loop.
+std::optional<std::vector<Instruction>> calls_before_return(Decoder& decoder, const Layout& layout,
+                                                            std::uint64_t start);
 
 }  // namespace hostfit::binaries::x86

@@ -129,4 +129,14 @@ std::uint64_t find_main(Decoder& decoder, FileBytes& file, const Layout& layout)
   return main != 0 && decoder.at(main) ? main : layout.entry;
 }
 
+std::uint64_t find_mingw_runtime(Decoder& decoder, const Layout& layout, std::uint64_t main) {
+  if (layout.startup != Layout::Startup::windows || main == layout.entry) return 0;
+  // Before anything else, `main` calls __main, which is among the first functions there.
+  std::optional<Instruction> instruction = decoder.at(main);
+  for (int count = 0; count < 40 && instruction && instruction->flow == Flow::onward; ++count) {
+    instruction = decoder.at(instruction->next);
+  }
+  return instruction && instruction->flow == Flow::call ? instruction->target : 0;
+}
+
 }  // namespace hostfit::binaries::x86

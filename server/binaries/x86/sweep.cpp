@@ -110,7 +110,11 @@ class Sweeper {
         instruction.target - instruction.address < nearby && targets_.size() < max_held) {
       targets_.push(instruction.target);
     }
-    tally_.has_old_sse = tally_.has_old_sse || instruction.is_old_sse;
+    tally_.has_scalar_avx = tally_.has_scalar_avx || instruction.is_scalar_avx;
+    if (instruction.is_old_sse) {
+      if (tally_.old_sse.instructions++ == 0) tally_.old_sse.first_address = instruction.address;
+      if (!counted_vectors_) ++tally_.old_sse.functions;
+    }
     if ((instruction.is_old_sse || (instruction.features & avx_) != 0) && !counted_vectors_) {
       counted_vectors_ = true;
       ++tally_.vector_functions;

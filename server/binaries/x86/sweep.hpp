@@ -18,7 +18,8 @@ struct Tally {
   std::array<Use, feature_limit> uses{};
   Features features = 0;
   std::uint64_t vector_functions = 0;  ///< Those that use SSE or AVX at all.
-  bool has_old_sse = false;
+  Use old_sse;
+  bool has_scalar_avx = false;
   bool has_cpuid = false;
 };
 

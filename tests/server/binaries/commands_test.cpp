@@ -84,6 +84,8 @@ TEST_F(NeedCommands, WrongEmptyAndCutOffFilesGoToNobodyAndLintSaysWhy) {
   expect("aarch64", "wrong-platform");
   std::filesystem::resize_file(folder / file, 200);
   expect("cut off", "broken-program");
+  folder.write(file, "version https://git-lfs.github.com/spec/v1\n");
+  expect("a whole copy of app", "broken-program");
   folder.write(file, "");
   expect("empty", "broken-program");
   EXPECT_EQ(server({"needs", file}).status, 1);
@@ -129,6 +131,33 @@ TEST_F(NeedCommands, LintComparesTheClassWithTheFile) {
                                                    "<max_nvidia_compcap>899</max_nvidia_compcap>"));
   put("apps/a/1.00/windows_x86_64/app.exe", "sample.pe");
   EXPECT_THAT(lint_codes(), HasSubstr("missing-library"));
+}
+
+TEST_F(NeedCommands, LintAsksMacsOnlyForWhatTheyList) {
+  put("apps/a/1.00/x86_64-apple-darwin__c/app", "sample.macho");
+  define("c", "");
+  EXPECT_THAT(server({"lint", "."}).out,
+              AllOf(HasSubstr("<cpu_feature>fma<"), Not(HasSubstr("<cpu_feature>avx2<"))));
+  define("c", "<cpu_feature>fma</cpu_feature>");
+  EXPECT_THAT(server({"lint", "."}).out, Not(HasSubstr("cpu_feature>")));
+}
+
+TEST_F(NeedCommands, LintWarnsOfFilesThatAHostWillNotFind) {
+  const std::string version = on_linux;
+  cross("x86_64-linux-gnu", version + "/k_1.so", "int k(void) { return 0; }",
+        "-shared -Wl,-soname,libk.so");
+  cross("x86_64-linux-gnu", version + "/app", "int k(void); int main(void) { return k(); }",
+        "-Wl,-e,main " + version + "/k_1.so");
+  const std::string files =
+      "<file><physical_name>app</physical_name><main_program/></file>"
+      "<file><physical_name>k_1.so</physical_name><logical_name>libk.so</logical_name>";
+  describe(version, files + "</file>");
+  EXPECT_THAT(server({"lint", "."}).out, HasSubstr("add <copy_file/>"));
+  describe(version, files + "<copy_file/></file>");
+  EXPECT_THAT(lint_codes(), Not(HasSubstr("missing-library")));
+  folder.write(version + "/job.xml",
+               "<job_desc><task><application>wroker</application></task></job_desc>");
+  EXPECT_THAT(server({"lint", "."}).out, HasSubstr("wroker"));
 }
 
 TEST_F(NeedCommands, FleetDiffAndNeedsCountTheHostsThatANeedCosts) {

@@ -152,9 +152,29 @@ TEST_F(Formats, ScriptNeedsItsInterpreterAndDataNothing) {
   EXPECT_THAT(needs("java"), IsEmpty());
   EXPECT_THAT(needs("empty"), ElementsAre("whole_file empty"));
   folder.write("script", "#!/bin/sh\r\ntrue\r\n");
+  EXPECT_THAT(needs("script"), Contains("whole_file script"));
+  folder.write("script", "#!/usr/bin/perl -w\r\n");
+  EXPECT_THAT(needs("script"), Not(Contains("whole_file script")));
   EXPECT_THAT(read("script").remarks,
               ElementsAre(Field(&Remark::kind, Remark::Kind::not_a_program)));
   EXPECT_THROW(binaries::read_binary(folder.path()), InputError);
+}
+
+TEST_F(Formats, WhatIsPlainlyNoProgramRunsNowhereButIsGoodAsData) {
+  cross("x86_64-linux-gnu", "libk.so", helper_library, "-shared");
+  cross("x86_64-linux-gnu", "app", calls_helper, "-Wl,-e,main libk.so");
+  gcc("object", plain_main, "-c");
+  for (const std::string& bytes :
+       {std::string("version https://git-lfs.github.com/spec/v1\n"), std::string(5000, '\0'),
+        std::string("\037\213\010 packed"), std::string("PK\3\4 packed"),
+        sample("sample.pe").substr(0, 40), contents_of(folder / "object")}) {
+    folder.write("odd", bytes);
+    EXPECT_THAT(needs("odd"), Contains("whole_file odd")) << bytes;
+    EXPECT_THAT(needs("app odd=libk.so"), Contains("whole_file odd")) << bytes;
+    EXPECT_EQ(needs("app libk.so odd"), needs("app libk.so")) << bytes;
+  }
+  folder.write("odd", "MZ, and text");
+  EXPECT_THAT(needs("odd"), IsEmpty());
 }
 
 TEST_F(Formats, FileThatIsCutOffRunsNowhereUnlessOnlyItsTailIsLost) {

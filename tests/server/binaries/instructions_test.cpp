@@ -21,6 +21,28 @@ constexpr std::string_view two_kernels = R"(
   __attribute__((noinline)) void plain(int n) { LOOP }
 )";
 
+constexpr std::string_view unavoidable_loop = R"(
+  int a[4096];
+  int main(void) {
+    for (int i = 0; i < 4096; ++i) a[i] = a[i] * a[i] + i;
+    return a[1] != 1;
+  })";
+
+/// Four functions, whose names start with `name`, and one named `name` that calls them.
+std::string sums(std::string_view name, std::string_view attribute = "") {
+  std::string source;
+  for (int each = 0; each < 4; ++each) {
+    source += fmt::format(
+        "__attribute__((noinline{2})) void {0}{1}(double* a, int n) {{"
+        "  for (int i = 0; i < n; ++i) a[i] = a[i] * {1}.25 + i; }}",
+        name, each, attribute);
+  }
+  return source + fmt::format(
+                      "void {0}(int n) {{ static double a[99];"
+                      "  {0}0(a, n); {0}1(a, n); {0}2(a, n); {0}3(a, n); }}",
+                      name);
+}
+
 class Instructions : public Workshop {
  protected:
   [[nodiscard]] std::vector<std::string> features(std::string_view names, bool certain) const {
@@ -46,7 +68,7 @@ TEST_F(Instructions, ProgramBuiltForALevelNeedsItHoweverItIsLinked) {
     EXPECT_THAT(features("app", true), IsSupersetOf({"avx2", "avx"})) << how;
     EXPECT_THAT(features("app", true), Not(Contains("avx512f"))) << how;
   }
-  gcc("app", loop_in_main, "-march=x86-64-v2");
+  gcc("app", unavoidable_loop, "-march=x86-64-v2");
   EXPECT_THAT(features("app", true), ElementsAre("sse4_1"));
   gcc("app", loop_in_main, "-march=x86-64-v4");
   EXPECT_THAT(features("app", true), Contains("avx512f"));
@@ -56,7 +78,7 @@ TEST_F(Instructions, SoDoesOneForWindowsOrFor32Bits) {
   cross("x86_64-windows-msvc", "app", loop_in_main,
         "-march=x86-64-v3 -Wl,-entry:main,-subsystem:console");
   EXPECT_THAT(features("app", true), Contains("avx2"));
-  cross("i686-linux-gnu", "app", loop_in_main, "-march=pentium4 -static -Wl,-e,main");
+  cross("i686-linux-gnu", "app", unavoidable_loop, "-march=pentium4 -static -Wl,-e,main");
   EXPECT_THAT(features("app", true), Contains("sse2"));
 }
 
@@ -75,6 +97,8 @@ TEST_F(Instructions, FunctionThatEveryRunCallsCountsInTheProgramOrItsLibrary) {
   EXPECT_THAT(features("app", true), Contains("avx2"));
 
   gcc("libk.so", kernel, "-march=x86-64-v3 -shared -fPIC");
+  gcc("app", always, "libk.so -fno-plt");
+  EXPECT_THAT(features("app libk.so", true), Contains("avx2"));
   gcc("app", always, "libk.so");
   EXPECT_THAT(features("app libk.so", true), Contains("avx2"));
   gcc("app", "void kernel(int); int main(int n) { if (n > 1) kernel(n); return 0; }", "libk.so");
@@ -101,6 +125,65 @@ TEST_F(Instructions, WhatAProgramChoosesIsOnlyPossibleAndItRunsOnTheOldestCpu) {
     }
     EXPECT_EQ(run({"qemu-x86_64", "-cpu", "qemu64,-pni", folder / "app"}).status, 0) << body;
   }
+}
+
+TEST_F(Instructions, NothingIsCertainAfterACallThatMayNotComeBack) {
+  const std::string helper = R"(
+    #include <unistd.h>
+    #define OLD !__builtin_cpu_supports("avx2")
+    __attribute__((noinline)) void finish_if(int old) { if (old) { plain(9); exit(0); } }
+  )";
+  for (const auto& [body, flags] : std::vector<std::pair<std::string_view, std::string_view>>{
+           {R"(if (OLD) execv("/bin/true", words);)", ""},
+           {R"(if (OLD) execv("/bin/true", words);)", "-static"},
+           {R"(if (OLD) execv("/bin/true", words); for (int i = 0; i < n; ++i) a[i] *= 1.5;)",
+            "-static -mavx2"},
+           {"finish_if(OLD);", ""},
+           {"finish_if(n < 2);", ""}}) {
+    gcc("app",
+        fmt::format("{}{} int main(int n, char** words) {{ {} fast(n); return 0; }}", two_kernels,
+                    helper, body),
+        flags);
+    EXPECT_THAT(features("app", true), IsEmpty()) << body << flags;
+    EXPECT_EQ(run({"qemu-x86_64", "-cpu", "core2duo", folder / "app"}).status, 0) << body;
+  }
+  gcc("app",
+      fmt::format("{} int main(int n) {{ srand(n); fast(rand() % 9); return 0; }}", two_kernels));
+  EXPECT_THAT(features("app", true), Contains("avx2"));
+}
+
+TEST_F(Instructions, GuardedInstructionsAreOnlyPossibleWhoeverAsksTheCpu) {
+  const std::string guarded = R"(
+    int bits(int has, int n) {
+      if (has) __asm__ volatile("popcnt %0, %0; crc32 %0, %0" : "+r"(n));
+      if (has > 1) __asm__ volatile("popcnt %0, %0; pxor %%xmm0, %%xmm0; pmulld %%xmm0, %%xmm0" : "+r"(n));
+      return n;
+    })";
+  const std::string caller = "int bits(int, int); int main(int n) { return bits(n - 1, 0); }";
+  gcc("app", guarded + caller);
+  EXPECT_THAT(features("app", true), IsEmpty());
+  gcc("libk.so", guarded, "-shared -fPIC");
+  gcc("app", caller, "libk.so");
+  EXPECT_THAT(features("app libk.so", true), IsEmpty());
+  EXPECT_THAT(features("app libk.so", false), Contains("popcnt"));
+}
+
+TEST_F(Instructions, ProgramWithNoPlainerPathNeedsItsLevelThoughItMayReturnEarly) {
+  const std::string main = "int main(int n) { if (n > 2) return 2; work(n); return 0; }";
+  gcc("app", sums("work") + main, "-march=x86-64-v3");
+  EXPECT_THAT(features("app", true), IsSupersetOf({"avx", "fma"}));
+  gcc("app", sums("work", R"(, target("avx2,fma"))") + sums("slow") +
+                 "int main(int n) { n > 1 ? work(n) : slow(n); return 0; }");
+  EXPECT_THAT(features("app", true), IsEmpty());
+}
+
+TEST_F(Instructions, RunDisprovesANeedThatItWentWithout) {
+  gcc("app", sums("work") + "int main(int n) { if (n > 1) work(50); return 0; }",
+      "-march=x86-64-v3");
+  const Finished said = run({program_path("hostfit-server"), "needs", "--try", folder / "app"});
+  EXPECT_THAT(said.out, HasSubstr("<does_not_need>"));
+  EXPECT_THAT(said.out, HasSubstr("<cpu_feature>fma</cpu_feature>"));
+  EXPECT_THAT(tried({"--work"}).disproved, Not(Contains("fma")));
 }
 
 TEST_F(Instructions, DataAndHintsDoNotCount) {
