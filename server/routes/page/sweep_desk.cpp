@@ -7,7 +7,6 @@
 #include <utility>
 
 namespace hostfit::server::web {
-namespace {
 
 using Instant = std::chrono::steady_clock::time_point;
 
@@ -18,6 +17,8 @@ struct Tally {
   Instant began;
   Instant ended;
 };
+
+namespace {
 
 Tally work_out(const Inquiry& inquiry, const Sweep& sweep, const FleetState& fleet) {
   const Instant began = std::chrono::steady_clock::now();
