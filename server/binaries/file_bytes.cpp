@@ -86,7 +86,7 @@ std::string FileBytes::text(std::uint64_t offset, std::size_t most) {
 }
 
 void FileBytes::find_each(Extent part, std::string_view needle,
-                          const std::function<bool(std::uint64_t)>& found) {
+                          const std::function<bool(std::uint64_t)>& found) const {
   if (!holds(part)) return;
   // It has a window of its own, which the caller's reads do not move.
   FileBytes searched = slice(part);
@@ -102,7 +102,7 @@ void FileBytes::find_each(Extent part, std::string_view needle,
   }
 }
 
-bool FileBytes::has(Extent part, std::string_view needle) {
+bool FileBytes::has(Extent part, std::string_view needle) const {
   bool seen = false;
   find_each(part, needle, [&](std::uint64_t) {
     seen = true;

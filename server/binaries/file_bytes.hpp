@@ -61,8 +61,8 @@ class FileBytes {
   /// Calls `found` with the offset of each place in `part` that holds `needle`, until it returns
   /// false. It may read from this object.
   void find_each(Extent part, std::string_view needle,
-                 const std::function<bool(std::uint64_t)>& found);
-  bool has(Extent part, std::string_view needle);
+                 const std::function<bool(std::uint64_t)>& found) const;
+  [[nodiscard]] bool has(Extent part, std::string_view needle) const;
 
  private:
   std::string_view exactly(std::uint64_t offset, std::size_t count);
