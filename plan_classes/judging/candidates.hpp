@@ -12,8 +12,10 @@ inline std::span<const Device> gpus_of(const Facts& facts) {
   return std::span(facts.devices).subspan(facts.cpu_driver_count);
 }
 
-/// The first device of the kind that the class names, or null.
-inline const Device* first_candidate(const Target& target, const Facts& facts) {
+/// The first device of the kind that the class names, or null. As a call, it would add a tenth to
+/// the cost of a verdict.
+[[gnu::always_inline]] inline const Device* first_candidate(const Target& target,
+                                                            const Facts& facts) {
   if (!target.is_gpu()) {
     const bool any = target.kind == Target::Kind::opencl_cpu && facts.cpu_driver_count > 0;
     return any ? facts.devices.data() : nullptr;
