@@ -6,6 +6,7 @@ if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests and benchmarks" ON)
 endif()
 option(HOSTFIT_UNITY "Compile the files of each folder as one, which is several times faster" ON)
+option(HOSTFIT_PRECOMPILE "Precompile the standard headers in place of using ccache" OFF)
 option(HOSTFIT_WERROR "Treat compiler warnings as errors" OFF)
 set(HOSTFIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -59,7 +60,8 @@ find_package(Threads REQUIRED)
 
 # Paths are made relative, so that checkouts in different folders share one compiler cache.
 find_program(HOSTFIT_CCACHE ccache)
-if(PROJECT_IS_TOP_LEVEL AND HOSTFIT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+if(PROJECT_IS_TOP_LEVEL AND HOSTFIT_CCACHE AND NOT HOSTFIT_PRECOMPILE
+   AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
       ${HOSTFIT_CCACHE})
   add_compile_options(-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)

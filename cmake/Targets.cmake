@@ -43,6 +43,17 @@ function(hostfit_sources result)
   set(${result} ${files} PARENT_SCOPE)
 endfunction()
 
+# This makes a first build quicker, but ties its results to one folder, so ccache cannot share them.
+if(HOSTFIT_PRECOMPILE)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
+  add_library(hostfit_headers OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
+  target_link_libraries(hostfit_headers PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  target_precompile_headers(hostfit_headers PRIVATE <algorithm> <array> <chrono> <filesystem>
+    <functional> <map> <memory> <mutex> <optional> <ranges> <set> <span> <string> <unordered_map>
+    <variant> <vector> <fmt/format.h> <nlohmann/json.hpp>)
+  hostfit_sanitize(hostfit_headers)
+endif()
+
 # A static library of the product.
 function(hostfit_library target)
   add_library(${target} STATIC ${ARGN})
@@ -50,4 +61,7 @@ function(hostfit_library target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   hostfit_sanitize(${target})
   hostfit_unite(${target})
+  if(HOSTFIT_PRECOMPILE)
+    target_precompile_headers(${target} REUSE_FROM hostfit_headers)
+  endif()
 endfunction()
