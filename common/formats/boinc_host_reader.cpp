@@ -24,13 +24,6 @@ void read_all_tags(const xml::Element& element, auto& record) {
   for (const xml::Element child : element) read_tag(child, record);
 }
 
-void read_cpu_platform(const xml::Element& element, OpenclDevice& device) {
-  for (const xml::Element child : element) {
-    if (is_tag(child.name(), "platform_vendor")) device.platform_vendor = child.text();
-    if (is_tag(child.name(), "opencl_cpu_info")) read_all_tags(child, device);
-  }
-}
-
 void read_wsl(const xml::Element& element, std::vector<WslDistro>& distros) {
   for (const xml::Element entry : element) {
     if (entry.name() != "distro") continue;
@@ -51,6 +44,32 @@ std::optional<PciAddress> read_pci_info(const xml::Element& element) {
   };
   return unless_zero(
       PciAddress{part("domain_id", ~0U), part("bus_id", 0xFF), part("device_id", 0xFF)});
+}
+
+void read_gpus(const xml::Element& coprocs, SchedulerRequest& request) {
+  std::vector<Gpu>& gpus = request.host.gpus;
+  for (const xml::Element element : coprocs) {
+    const auto* const known = std::ranges::find(gpu_elements, element.name());
+    if (known == gpu_elements.end()) continue;
+    Gpu& gpu = add_within_limit(gpus, element);
+    gpu.vendor = static_cast<Vendor>(known - gpu_elements.begin());
+    WorkRequest work;
+    read_gpu(element, gpu, work);
+    if (gpu.count == 0 || work.resource.empty()) {
+      gpus.pop_back();
+    } else if (work.seconds != 0 || work.instances != 0) {
+      request.work.push_back(std::move(work));
+    }
+  }
+}
+
+}  // namespace
+
+void read_cpu_platform(const xml::Element& element, OpenclDevice& device) {
+  for (const xml::Element child : element) {
+    if (is_tag(child.name(), "platform_vendor")) device.platform_vendor = child.text();
+    if (is_tag(child.name(), "opencl_cpu_info")) read_all_tags(child, device);
+  }
 }
 
 void read_gpu(const xml::Element& element, Gpu& gpu, WorkRequest& work) {
@@ -79,25 +98,6 @@ void read_gpu(const xml::Element& element, Gpu& gpu, WorkRequest& work) {
   }
   work.resource = resource_name(gpu);
 }
-
-void read_gpus(const xml::Element& coprocs, SchedulerRequest& request) {
-  std::vector<Gpu>& gpus = request.host.gpus;
-  for (const xml::Element element : coprocs) {
-    const auto* const known = std::ranges::find(gpu_elements, element.name());
-    if (known == gpu_elements.end()) continue;
-    Gpu& gpu = add_within_limit(gpus, element);
-    gpu.vendor = static_cast<Vendor>(known - gpu_elements.begin());
-    WorkRequest work;
-    read_gpu(element, gpu, work);
-    if (gpu.count == 0 || work.resource.empty()) {
-      gpus.pop_back();
-    } else if (work.seconds != 0 || work.instances != 0) {
-      request.work.push_back(std::move(work));
-    }
-  }
-}
-
-}  // namespace
 
 std::vector<ExtraFact> read_host_info(const xml::Document& document, const xml::Block& block,
                                       SchedulerRequest& request) {

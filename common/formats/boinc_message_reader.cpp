@@ -146,6 +146,7 @@ class MessageReader {
     if (is_tag(name, "result")) read_result(block);
     if (is_tag(name, "other_results")) tolerate([&] { read_unfinished(block); });
     if (is_tag(name, "disk_usage")) tolerate([&] { read_disk_usage(block); });
+    if (is_tag(name, "time_stats")) tolerate([&] { read_time_stats(block); });
   }
 
   void read_result(const xml::Block& block) {
@@ -177,6 +178,13 @@ class MessageReader {
     const Blocks children = xml::children_of(document_, block);
     if (const xml::Block* used = find_block(children, "d_boinc_used_total")) {
       boinc::read(Leaf{document_, *used}, request_.disk.used);
+    }
+  }
+
+  void read_time_stats(const xml::Block& block) {
+    const Blocks children = xml::children_of(document_, block);
+    if (const xml::Block* start = find_block(children, "client_start_time")) {
+      request_.client_start_time = Leaf{document_, *start}.real();
     }
   }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "formats/xml/gate.hpp"
+#include "formats/xml/tree.hpp"
 #include "hostfit/common/scheduler_request.hpp"
 
 namespace hostfit::boinc {
@@ -22,6 +23,11 @@ void apply_extra_facts(const std::vector<ExtraFact>& facts, Host& host);
 
 void read_coprocs(const xml::Document& document, const xml::Block& block,
                   SchedulerRequest& request);
+
+/// One of `gpu_elements`, for a `gpu` that has its vendor.
+void read_gpu(const xml::Element& element, Gpu& gpu, WorkRequest& work);
+/// An `<opencl_cpu_prop>`.
+void read_cpu_platform(const xml::Element& element, OpenclDevice& device);
 
 /// Reads any BOINC message that holds a `<host_info>`.
 SchedulerRequest read_message(const xml::Document& document, const xml::Block& root,

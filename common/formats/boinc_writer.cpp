@@ -158,6 +158,11 @@ std::string whole_request(const SchedulerRequest& request, const Json& extra_fac
     out.text("code_sign_key", '\n' + request.code_sign_key + '\n');
   write_preferences(out, request);
   write(out, "cross_project_id", request.cross_project_id);
+  if (request.client_start_time != 0) {
+    out.open("time_stats");
+    out.real("client_start_time", request.client_start_time);
+    out.close();
+  }
   write_host_info(out, request, extra_facts, /*with_coprocs=*/false);
   write_coprocs(out, request);
   write_results(out, request);

@@ -45,6 +45,7 @@ void visit_fields(Like<OpenclDevice> auto& device, auto&& field) {
   field("amd_simd_width", device.amd_simd_width);
   field("amd_simd_instruction_width", device.amd_simd_instruction_width);
   field("extensions", device.extensions);
+  field("measured_is_lower_bound", device.measured_is_lower_bound);
 }
 
 void visit_fields(Like<CudaFacts> auto& cuda, auto&& field) {
@@ -90,6 +91,9 @@ void visit_fields(Like<Gpu> auto& gpu, auto&& field) {
   field("cal", gpu.cal);
   field("metal", gpu.metal);
   field("opencl", gpu.opencl);
+  field("boinc_numbers", gpu.boinc_numbers);
+  field("unused", gpu.unused);
+  field("excluded_apps", gpu.excluded_apps);
 }
 
 void visit_fields(Like<Cpu> auto& cpu, auto&& field) {
@@ -150,6 +154,27 @@ void visit_fields(Like<BoincClient> auto& client, auto&& field) {
   field("dont_use_wsl", client.dont_use_wsl);
   field("dont_use_docker", client.dont_use_docker);
   field("own_versions", client.own_versions);
+  field("project_url", client.project_url);
+}
+
+void visit_fields(Like<LibraryReport> auto& library, auto&& field) {
+  field("name", library.name);
+  field("found", library.found);
+}
+
+void visit_fields(Like<HostFinding> auto& finding, auto&& field) {
+  field("code", finding.code);
+  field("message", finding.message);
+  field("advice", finding.advice);
+  field("command", finding.command);
+  field("resources", finding.resources);
+}
+
+void visit_fields(Like<WholeLists> auto& whole, auto&& field) {
+  field("cpu_features", whole.cpu_features);
+  field("gpus", whole.gpus);
+  field("other_devices", whole.other_devices);
+  field("virtualisation", whole.virtualisation);
 }
 
 void visit_fields(Like<Host> auto& host, auto&& field) {
@@ -172,6 +197,10 @@ void visit_fields(Like<Host> auto& host, auto&& field) {
   field("preferences", host.preferences);
   field("client", host.client);
   field("remarks", host.remarks);
+  field("whole_lists", host.whole_lists);
+  field("surveyed", host.surveyed);
+  field("libraries", host.libraries);
+  field("findings", host.findings);
 }
 
 }  // namespace hostfit

@@ -25,7 +25,8 @@ struct TextRule {
 constexpr TextRule text_rule_for(std::string_view key) {
   if (key == "features" || key == "extensions") return {max_long_text_bytes};
   if (key == "build_log") return {max_log_bytes, true};
-  return {max_text_bytes, key == "error" || key == "detail" || key == "remarks"};
+  return {max_text_bytes, key == "error" || key == "detail" || key == "remarks" ||
+                              key == "message" || key == "advice"};
 }
 
 constexpr std::size_t most_entries_for(std::string_view key) {

@@ -13,6 +13,12 @@
 namespace hostfit {
 namespace {
 
+/// In a damaged file, a key may stand where another value should.
+std::string quoted_unless_long(std::string_view text) {
+  constexpr std::size_t longest_word = 24;
+  return text.size() > longest_word ? "a long text" : in_quotes(text);
+}
+
 template <class Integer>
 void read_integer(const Json& json, Integer& value, const JsonPath& path) {
   if (json.is_number_unsigned()
@@ -52,7 +58,7 @@ std::string JsonPath::pointer() const {
 }
 
 void JsonPath::fail(const Json& value, std::string_view expected) const {
-  const std::string shown = value.is_string()       ? in_quotes(value.get<std::string>())
+  const std::string shown = value.is_string()       ? quoted_unless_long(value.get<std::string>())
                             : value.is_structured() ? std::string("an ") + value.type_name()
                                                     : to_json_line(value);
   const std::string where = parent == nullptr ? "the JSON" : pointer();
@@ -146,7 +152,8 @@ std::optional<std::size_t> JsonForm::read_choice(const Json& json,
   if (rule == nullptr || !json.is_string()) path.fail(json, expected);
   if (rule->unknown_names->size() < max_host_devices) {
     rule->unknown_names->push_back(fmt::format("{} is {}, which is not {}", path.key,
-                                               in_quotes(json.get<std::string>()), expected));
+                                               quoted_unless_long(json.get<std::string>()),
+                                               expected));
   }
   return std::nullopt;
 }

@@ -177,11 +177,13 @@ std::optional<Omission> omission_by_name(const OpenclDevice& device) {
   return emulates ? std::optional(Omission::emulator) : std::nullopt;
 }
 
+bool is_software_renderer(const OpenclDevice& device) {
+  return remembered<omission_in>(device.name) == Omission::software_renderer;
+}
+
 std::optional<Omission> omission_of(const ListedDevice& listed) {
   const OpenclDevice& device = listed.device;
-  // Microsoft's layer over Direct3D calls its software rasteriser a GPU in some releases, and the
-  // CPU in others.
-  if (listed.kind == DeviceKind::cpu && driver_of(device) != Driver::microsoft) return std::nullopt;
+  if (listed.kind == DeviceKind::cpu && !is_software_renderer(device)) return std::nullopt;
   if (listed.kind == DeviceKind::custom) return Omission::cannot_run_kernels;
   return omission_by_name(device);
 }

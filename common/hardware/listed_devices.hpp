@@ -22,7 +22,7 @@ struct ListedDevice {
 };
 
 enum class Omission {
-  software_renderer,  ///< It poses as a GPU, but runs on the CPU.
+  software_renderer,  ///< A graphics driver that runs on the CPU, and very slowly.
   emulator,
   cannot_run_kernels,  ///< A custom device, which has fixed functions only.
   repeated,            ///< The same driver lists it on an earlier platform too.
@@ -38,6 +38,10 @@ std::optional<Omission> omission_of(const ListedDevice& listed);
 
 /// The same for a device that claims to be a GPU, from its names alone.
 std::optional<Omission> omission_by_name(const OpenclDevice& device);
+
+/// Mesa and Microsoft's layer over Direct3D list theirs as a GPU in some releases, and as the CPU
+/// in others.
+bool is_software_renderer(const OpenclDevice& device);
 
 /// Fills `host.opencl_cpu_prop` and `host.gpus` from all platforms' devices. A card that several
 /// drivers offer, or that `host.gpus` already holds, becomes one GPU with its best driver first.

@@ -115,7 +115,8 @@ bool is_rusticl(const OpenclDevice& device) {
   const auto is_bare = [](std::string_view text) {
     return text.starts_with("OpenCL 3.") && trim(text).size() == std::size("OpenCL 3.0") - 1;
   };
-  if (!is_bare(device.platform_version) || !is_bare(device.device_version)) return false;
+  if (!is_bare(device.device_version)) return false;
+  if (!device.platform_version.empty() && !is_bare(device.platform_version)) return false;
   const std::optional<Version> driver = Version::from_prefix(device.driver_version);
   return driver && driver->length == 3 && driver->parts[0] >= 22 && driver->parts[0] < 100 &&
          driver->parts[1] <= 3;
@@ -176,7 +177,9 @@ Vendor vendor_of(const OpenclDevice& device) {
 
 Driver driver_of(const OpenclDevice& device) {
   if (const auto driver = driver_from_vendor(device.platform_vendor)) return *driver;
-  std::string_view version = device.platform_version;
+  // BOINC's log gives only the device's version, which most drivers sign in the same way.
+  std::string_view version =
+      device.platform_version.empty() ? device.device_version : device.platform_version;
   if (version.starts_with("OpenCL ")) version.remove_prefix(std::size("OpenCL ") - 1);
   if (const auto driver = find_as_spelled<platform_version_signs>(version)) return *driver;
   if (!device.platform_vendor.empty()) return Driver::other;
@@ -208,6 +211,7 @@ bool is_usable(const OpenclDevice& device) {
 
 bool is_better(const OpenclDevice& a, const OpenclDevice& b) {
   if (trust_in(a) != trust_in(b)) return trust_in(a) > trust_in(b);
+  if (a.measured_is_lower_bound || b.measured_is_lower_bound) return false;
   return a.measured_flops.value_or(Flops{}) > speed_tie * b.measured_flops.value_or(Flops{});
 }
 

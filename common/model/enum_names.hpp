@@ -28,7 +28,8 @@ constexpr auto names_of(ProofStep /*tag*/) {
                    "query_work_group", "run_kernel", "check_result");
 }
 constexpr auto names_of(Source /*tag*/) {
-  return name_list("hostfit", "scheduler_request", "host_info", "clinfo", "statistics_export");
+  return name_list("hostfit", "scheduler_request", "host_info", "clinfo", "statistics_export",
+                   "event_log", "coproc_info", "boinccmd");
 }
 constexpr auto names_of(ContainerEngine /*tag*/) { return name_list("docker", "podman"); }
 constexpr auto names_of(DriverStatus /*tag*/) {

@@ -30,8 +30,10 @@ Architecture x86_width(const Host& host) {
   // Macs do not list long mode, but all that have SSSE3 have it.
   if (os_named(host.os_name) == Os::macos && has_feature(host, "ssse3"))
     return Architecture::x86_64;
-  // A source without a feature list is a recent one, unless it is BOINC's own.
-  const bool unsaid = host.cpu.features.empty() && !traits_of(host.source).is_boinc_client;
+  // A source without a feature list is a recent one, unless BOINC would have sent one.
+  const bool unsaid = host.whole_lists
+                          ? !host.whole_lists->cpu_features
+                          : host.cpu.features.empty() && !traits_of(host.source).is_boinc_client;
   return wide || unsaid ? Architecture::x86_64 : Architecture::x86;
 }
 

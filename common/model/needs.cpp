@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "hardware/plain_words.hpp"
 #include "hardware/program_targets.hpp"
 #include "support/text.hpp"
 
@@ -60,7 +61,7 @@ std::string to_string(const Need& need) {
     case NeedKind::macos:
       return "macOS " + need.value;
     case NeedKind::cpu_feature:
-      return "the CPU feature " + need.value;
+      return "the CPU feature " + plain_words::feature_as_written(need.value);
     case NeedKind::library:
       return "the library " + need.value;
     case NeedKind::interpreter:

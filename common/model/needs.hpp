@@ -51,6 +51,9 @@ struct Need {
   bool certain = false;
   std::string file;
   std::string evidence;
+  /// The file names folders of the host (a RUNPATH) in which a library is sought first, so a survey
+  /// cannot tell that the library is missing.
+  bool has_own_folders = false;
 
   bool operator==(const Need&) const = default;
 };

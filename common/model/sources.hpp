@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
 #include "hostfit/common/host.hpp"
@@ -42,6 +43,9 @@ inline constexpr auto source_traits = std::to_array<SourceTraits>({
      .describes_opencl = true},
     {.title = "clinfo output", .describes_opencl = true},
     {.title = "statistics export"},
+    {.title = "BOINC's event log", .is_boinc_client = true},
+    {.title = "coproc_info.xml", .is_boinc_client = true, .describes_opencl = true},
+    {.title = "boinccmd output", .is_boinc_client = true},
 });
 
 constexpr const SourceTraits& traits_of(Source source) {
@@ -51,6 +55,7 @@ constexpr const SourceTraits& traits_of(Source source) {
 /// Whether the host would have listed a GPU of NVIDIA, AMD, Intel or Apple that OpenCL offers. An
 /// export lists those in its summary of the client, and a record may have no summary.
 inline bool lists_gpus(const Host& host) {
+  if (host.whole_lists) return host.whole_lists->gpus;
   return traits_of(host.source).describes_opencl || host.client.version || !host.gpus.empty();
 }
 
@@ -59,7 +64,30 @@ inline bool lists_gpus(const Host& host) {
 inline bool would_list(const Host& host, bool of_known_vendor, bool through_opencl) {
   const SourceTraits& source = traits_of(host.source);
   if (source.describes_machine) return true;
+  if (const std::optional<WholeLists>& whole = host.whole_lists) {
+    return of_known_vendor ? whole->gpus : whole->other_devices;
+  }
   return source.describes_opencl ? through_opencl : of_known_vendor && lists_gpus(host);
+}
+
+/// Whether a CPU feature that is not listed is one that the host's client would not report either.
+inline bool lists_cpu_features(const Host& host) {
+  if (host.whole_lists) return host.whole_lists->cpu_features;
+  return traits_of(host.source).describes_machine || !host.cpu.features.empty();
+}
+
+/// Whether the host would have named VirtualBox, WSL, and Docker or Podman.
+inline bool lists_virtualisation(const Host& host) {
+  return host.whole_lists ? host.whole_lists->virtualisation
+                          : traits_of(host.source).describes_machine;
+}
+
+/// Whether the host gives all that BOINC's one-line summary of a client holds: its version, its
+/// GPUs and VirtualBox. An export gives that summary itself.
+inline bool tells_boinc_summary(const Host& host) {
+  if (traits_of(host.source).describes_machine) return true;
+  const std::optional<WholeLists>& whole = host.whole_lists;
+  return host.client.version && (!whole || (whole->gpus && whole->virtualisation));
 }
 
 }  // namespace hostfit

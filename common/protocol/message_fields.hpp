@@ -13,6 +13,8 @@ void visit_fields(Like<TrialOutcome> auto& outcome, auto&& field) {
   field("timed_out", outcome.timed_out);
   field("seconds", outcome.seconds);
   field("stderr", outcome.stderr_tail);
+  field("local_fault", outcome.local_fault);
+  field("download_failed", outcome.download_failed);
 }
 
 void visit_fields(Like<Request> auto& request, auto&& field) {
@@ -23,6 +25,7 @@ void visit_fields(Like<Request> auto& request, auto&& field) {
   field("shows_all_drivers", request.shows_all_drivers);
   field("outcomes", request.outcomes);
   field("allows_beta", request.allows_beta);
+  field("asks_for_retry", request.asks_for_retry);
 }
 
 void visit_fields(Like<Ground> auto& ground, auto&& field) {

@@ -37,6 +37,9 @@ struct TrialOutcome {
   bool timed_out = false;
   double seconds = 0;
   std::string stderr_tail;
+  /// The machine kept the program from starting, as a full disk does. The version is not at fault.
+  bool local_fault = false;
+  bool download_failed = false;  ///< The version's files could not be fetched, so nothing was run.
 
   bool operator==(const TrialOutcome&) const = default;
 };
@@ -50,7 +53,8 @@ struct Request {
   /// But its system cannot keep the other drivers from a program.
   bool shows_all_drivers = false;
   std::vector<TrialOutcome> outcomes;
-  bool allows_beta = false;  ///< As BOINC's preference `allow_beta_work`.
+  bool allows_beta = false;     ///< As BOINC's preference `allow_beta_work`.
+  bool asks_for_retry = false;  ///< The volunteer wants versions that failed here tried again.
 
   bool operator==(const Request&) const = default;
 };

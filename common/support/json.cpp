@@ -94,7 +94,9 @@ class Builder : public nlohmann::json_sax<Json> {
 
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
                    const nlohmann::detail::exception& error) override {
-    const std::string_view message = error.what();
+    // The library goes on to quote the text, which may hold a key.
+    std::string_view message = error.what();
+    message = message.substr(0, message.find("; last read"));
     const std::size_t cause = message.find(" - ");
     const std::size_t start = cause == std::string_view::npos ? message.find("] ") + 2 : cause + 3;
     fault_ = "is not valid JSON: " + printable(message.substr(start, 200));

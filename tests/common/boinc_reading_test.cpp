@@ -168,7 +168,7 @@ TEST(SavedFile, GivesTheCleanFilesResult) {
 
 TEST(RecordedFiles, AllRead) {
   for (const auto& file : files_in(source_path("tests/data/exchanges"), ".xml")) {
-    if (file.parent_path().filename() == "export") continue;
+    if (!file.parent_path().parent_path().filename().string().starts_with("client-")) continue;
     const Host host = read_host_file(file);
     EXPECT_EQ(host.platforms.at(0), "x86_64-pc-linux-gnu") << file;
     EXPECT_GT(host.memory, gibibyte) << file;

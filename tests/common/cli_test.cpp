@@ -41,7 +41,8 @@ TEST(Completion, OffersCommandsFlagsAndChoicesInBash) {
   const std::string script = server({"--bash-completion"}).out + R"sh(
     offer() { COMP_WORDS=(x "$@"); COMP_CWORD=$#; _hostfit_server x "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[*]}"; }
     offer ex; offer check --cl; offer serve --log-level w; offer check host)sh";
-  EXPECT_EQ(run({"bash", "-c", script}).out, "explain exclusions\n--classes --class\nwarning\n\n");
+  EXPECT_EQ(run({"bash", "-c", script}).out,
+            "explain export-classes exclusions\n--classes --class\nwarning\n\n");
 }
 
 TEST(ProgressLine, ShowsTheShareAndFitsTheTerminal) {

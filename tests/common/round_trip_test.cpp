@@ -48,8 +48,10 @@ TEST(RoundTrip, AnyHostSurvivesXml) {
 TEST(RoundTrip, AnyHostSurvivesARequest) {
   check_property(
       [] {
-        const SchedulerRequest request{
-            .host = arbitrary_host(), .authenticator = "k&y", .host_id = 7};
+        const SchedulerRequest request{.host = arbitrary_host(),
+                                       .authenticator = "k&y",
+                                       .host_id = 7,
+                                       .client_start_time = 1.5e9};
         RC_ASSERT((read_scheduler_request(write_scheduler_request(request), "request") == request));
       },
       30);

@@ -1,6 +1,7 @@
 #include "formats/clinfo/clinfo.hpp"
 
 #include "formats/clinfo/listing.hpp"
+#include "formats/pasted_text.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::clinfo {
@@ -37,11 +38,7 @@ bool is_output(std::string_view text) {
   text = trim(text);
   if (text.starts_with('{')) return is_json_listing(text);
   // What a BOINC message quotes, such as a task's error output, is not ours to read.
-  if (text.starts_with('<') && !text.starts_with("<pre>") && !text.starts_with("<code>") &&
-      !text.starts_with("<details>")) {
-    return false;
-  }
-  return is_text_listing(text);
+  return !starts_as_xml(text) && is_text_listing(text);
 }
 
 Host read_host(std::string_view text, std::string_view file, std::vector<Diagnostic>* notes) {

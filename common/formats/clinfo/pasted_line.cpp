@@ -4,35 +4,11 @@
 #include <vector>
 
 #include "formats/opencl/queries.hpp"
-#include "support/encoding.hpp"
+#include "formats/pasted_text.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::clinfo {
 namespace {
-
-constexpr auto openers = std::to_array<std::string_view>(
-    {">", "|", "`", "<pre>", "<code>", "[code]", "[pre]", "[quote]"});
-constexpr auto closers = std::to_array<std::string_view>(
-    {"`", "<br>", "</pre>", "</code>", "[/code]", "[/pre]", "[/quote]"});
-
-bool drop_opener(std::string_view& line) {
-  const auto* opener = std::ranges::find_if(openers, [&](std::string_view mark) {
-    return equals_any_case(line.substr(0, mark.size()), mark);
-  });
-  if (opener == openers.end()) return false;
-  line = trim(line.substr(opener->size()));
-  return true;
-}
-
-bool drop_closer(std::string_view& line) {
-  const auto* closer = std::ranges::find_if(closers, [&](std::string_view mark) {
-    return line.size() >= mark.size() &&
-           equals_any_case(line.substr(line.size() - mark.size()), mark);
-  });
-  if (closer == closers.end()) return false;
-  line = trim(line.substr(0, line.size() - closer->size()));
-  return true;
-}
 
 Role role_of(const opencl::Query& row) {
   const bool has_flags =
@@ -87,12 +63,8 @@ std::optional<LabelledLine> split_raw_label(std::string_view line) {
 }  // namespace
 
 std::string undecorated(std::string_view line) {
-  // Some drivers count a text's terminator as a part of it.
-  std::string plain(line.substr(0, line.find('\0')));
-  make_spaces_plain(plain);
-  std::string_view rest = trim(plain);
-  while (drop_opener(rest) || drop_closer(rest)) {
-  }
+  const std::string plain = without_markup(line);
+  std::string_view rest = plain;
   // "[POCL/0]" says whose answer it is, which the order of the lines says too.
   const std::size_t bracket = rest.find(']');
   if (rest.starts_with('[') && bracket != std::string_view::npos) rest.remove_prefix(bracket + 1);

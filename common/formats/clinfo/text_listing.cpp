@@ -5,6 +5,7 @@
 #include "formats/clinfo/listing.hpp"
 #include "formats/clinfo/pasted_line.hpp"
 #include "formats/host_limits.hpp"
+#include "formats/pasted_text.hpp"
 #include "hostfit/common/host_io.hpp"
 #include "support/text.hpp"
 
@@ -18,14 +19,6 @@ constexpr std::string_view extensions = "CL_DEVICE_EXTENSIONS";
 constexpr int max_lines = 100'000;
 /// How much chatter from drivers, or prose, may come before the output.
 constexpr int max_leading_lines = 2'000;
-
-std::string_view take_line(std::string_view& text) {
-  const std::size_t end = text.find_first_of("\r\n");
-  const std::string_view line = text.substr(0, end);
-  text.remove_prefix(line.size());
-  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
-  return line;
-}
 
 /// All layouts describe every platform first. Then each platform's name comes again, as a heading
 /// over its devices.

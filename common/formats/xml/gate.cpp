@@ -240,7 +240,7 @@ Block root_of(const Document& document) {
     document.fail(text, "is binary, or UTF-16 without a byte-order mark; save it as UTF-8");
   }
   if (!opening || opening->kind == Tag::Kind::close) {
-    document.fail(text, "is not XML: it starts with " + in_quotes(text.substr(0, 40)));
+    document.fail(text, "is not XML: it does not start with an opening tag");
   }
   if (opening->kind == Tag::Kind::empty) return cut_block(document, *opening, Scanner(text));
 

@@ -35,7 +35,12 @@ std::optional<bool> to_flag(std::string_view text) {
   return number ? std::optional(*number != 0) : std::nullopt;
 }
 
+/// In a damaged file, an account key or a password's hash may stand where a number should.
 std::string wrong_type(std::string_view name, std::string_view text, std::string_view expected) {
+  constexpr std::size_t longest_number = 24;
+  if (text.size() > longest_number || contains(text, "<")) {
+    return fmt::format("<{}> does not hold {}", name, expected);
+  }
   return fmt::format("<{}> holds {}, which is not {}", name, in_quotes(text), expected);
 }
 
@@ -54,7 +59,8 @@ struct Reading {
     const std::string_view text = trim(block.content);
     if (const std::optional<T> value = convert(text)) return *value;
     if (const std::optional<T> value = convert(trim_padding(value_of(text)))) return *value;
-    document.fail(block.whole, wrong_type(block.name, text, expected));
+    // An element that is not closed may have run into another's text.
+    document.fail(block.whole, wrong_type(block.name, block.closed ? text : block.whole, expected));
   }
 };
 

@@ -1,5 +1,6 @@
 #include "protocol/crypto.hpp"
 
+#include <openssl/crypto.h>
 #include <openssl/err.h>
 #include <openssl/evp.h>
 #include <openssl/pem.h>
@@ -23,6 +24,11 @@ using Owned = std::unique_ptr<T, std::integral_constant<decltype(Free), Free>>;
 using Bio = Owned<BIO, BIO_free>;
 using Context = Owned<EVP_MD_CTX, EVP_MD_CTX_free>;
 using Key = Owned<EVP_PKEY, EVP_PKEY_free>;
+
+#ifdef HOSTFIT_OWN_OPENSSL
+// The system's openssl.cnf is meant for another OpenSSL, and may name modules that ours lacks.
+[[maybe_unused]] const int started = OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, nullptr);
+#endif
 
 unsigned char* raw(std::string& bytes) { return reinterpret_cast<unsigned char*>(bytes.data()); }
 const unsigned char* raw(std::string_view bytes) {

@@ -1,10 +1,7 @@
-// What a client needs, from libgcrypt, which Debian ships for Windows. Only a server signs.
+// What a client needs, from libsodium. Only a server signs.
 #include "protocol/crypto.hpp"
 
-#include <gcrypt.h>
-#include <windows.h>
-// After windows.h, which it needs.
-#include <bcrypt.h>
+#include <sodium.h>
 
 #include <fstream>
 #include <stdexcept>
@@ -15,61 +12,45 @@
 namespace hostfit {
 namespace {
 
-constexpr std::size_t digest_bytes = 32;
-constexpr int key_bytes = 32;  ///< A signature has two halves of this size.
-
-template <class Pointer, auto Free>
-using Owned =
-    std::unique_ptr<std::remove_pointer_t<Pointer>, std::integral_constant<decltype(Free), Free>>;
-using Expression = Owned<gcry_sexp_t, gcry_sexp_release>;
-
-/// For calls that no input can make fail.
-void require(gcry_error_t error) {
-  if (error == 0) return;
-  throw std::runtime_error(std::string("libgcrypt failed: ") + gcry_strerror(error));
+unsigned char* raw(std::string& bytes) { return reinterpret_cast<unsigned char*>(bytes.data()); }
+const unsigned char* raw(std::string_view bytes) {
+  return reinterpret_cast<const unsigned char*>(bytes.data());
 }
 
-void start_library() { [[maybe_unused]] static const char* version = gcry_check_version(nullptr); }
+void start_library() {
+  if (sodium_init() < 0) throw std::runtime_error("libsodium cannot start");
+}
 
 class Sha256 {
  public:
   Sha256() {
     start_library();
-    gcry_md_hd_t state = nullptr;
-    require(gcry_md_open(&state, GCRY_MD_SHA256, 0));
-    state_.reset(state);
+    crypto_hash_sha256_init(&state_);
   }
 
-  void add(const char* bytes, std::size_t count) { gcry_md_write(state_.get(), bytes, count); }
+  void add(std::string_view bytes) { crypto_hash_sha256_update(&state_, raw(bytes), bytes.size()); }
   std::string hex() {
-    return to_hex({reinterpret_cast<const char*>(gcry_md_read(state_.get(), 0)), digest_bytes});
+    std::string digest(crypto_hash_sha256_BYTES, '\0');
+    crypto_hash_sha256_final(&state_, raw(digest));
+    return to_hex(digest);
   }
 
  private:
-  Owned<gcry_md_hd_t, gcry_md_close> state_;
+  crypto_hash_sha256_state state_{};
 };
-
-template <class... Parts>
-Expression expression(const char* pattern, Parts... parts) {
-  gcry_sexp_t built = nullptr;
-  require(gcry_sexp_build(&built, nullptr, pattern, parts...));
-  return Expression(built);
-}
 
 }  // namespace
 
 std::string random_hex(std::size_t count) {
+  start_library();
   std::string bytes(count, '\0');
-  if (BCryptGenRandom(nullptr, reinterpret_cast<unsigned char*>(bytes.data()),
-                      static_cast<ULONG>(count), BCRYPT_USE_SYSTEM_PREFERRED_RNG) != 0) {
-    throw std::runtime_error("Windows gives no random bytes");
-  }
+  randombytes_buf(bytes.data(), count);
   return to_hex(bytes);
 }
 
 std::string sha256_hex(std::string_view bytes) {
   Sha256 digest;
-  digest.add(bytes.data(), bytes.size());
+  digest.add(bytes);
   return digest.hex();
 }
 
@@ -79,29 +60,24 @@ std::string sha256_of_file(const std::filesystem::path& path) {
   std::string chunk(std::size_t{64} * 1024, '\0');
   while (file) {
     file.read(chunk.data(), std::ssize(chunk));
-    digest.add(chunk.data(), file.gcount());
+    digest.add(std::string_view(chunk).substr(0, file.gcount()));
   }
   if (!file.eof()) throw InputError({path.string(), 0, "cannot be read"});
   return digest.hex();
 }
 
 bool is_public_key(std::string_view text) {
-  return from_hex(text).value_or("").size() == key_bytes;
+  return from_hex(text).value_or("").size() == crypto_sign_ed25519_PUBLICKEYBYTES;
 }
 
 bool verify_signature(std::string_view public_key, std::string_view message,
                       std::string_view signature) {
   const std::string key = from_hex(public_key).value_or("");
   const std::string proof = from_hex(signature).value_or("");
-  if (key.size() != key_bytes || proof.size() != 2 * key.size()) return false;
+  if (!is_public_key(public_key) || proof.size() != crypto_sign_ed25519_BYTES) return false;
   start_library();
-  const Expression signer =
-      expression("(public-key (ecc (curve Ed25519) (flags eddsa) (q %b)))", key_bytes, key.data());
-  const Expression data = expression("(data (flags eddsa) (hash-algo sha512) (value %b))",
-                                     static_cast<int>(message.size()), message.data());
-  const Expression halves = expression("(sig-val (eddsa (r %b) (s %b)))", key_bytes, proof.data(),
-                                       key_bytes, proof.data() + key_bytes);
-  return gcry_pk_verify(halves.get(), data.get(), signer.get()) == 0;
+  return crypto_sign_ed25519_verify_detached(raw(proof), raw(message), message.size(), raw(key)) ==
+         0;
 }
 
 }  // namespace hostfit

@@ -173,8 +173,8 @@ TEST(PastedClinfo, BadInputIsNamedWithFileAndLine) {
 
 TEST(HostText, OtherTextIsToldWhatAHostMayBe) {
   const std::string error = error_in("\n\nPlatform #0: NVIDIA CUDA\n `-- Device #0: T4\n");
-  EXPECT_THAT(error, HasSubstr("paste.txt:3: is not XML, JSON or clinfo output"));
-  EXPECT_THAT(error, HasSubstr("a host is a BOINC scheduler request"));
+  EXPECT_THAT(error, HasSubstr("paste.txt:3: does not describe a computer"));
+  EXPECT_THAT(error, HasSubstr("the first lines of BOINC's event log"));
 }
 
 TEST(HostText, BoincMessageThatQuotesClinfoIsStillBoincs) {

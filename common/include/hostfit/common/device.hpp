@@ -96,6 +96,8 @@ struct OpenclDevice {
   std::optional<Flops> measured_flops;  ///< Single precision.
   std::optional<Flops> measured_double_flops;
   std::optional<BytesPerSecond> measured_bandwidth;
+  /// Other work ran during the measurements, so the device may be much faster than they say.
+  bool measured_is_lower_bound = false;
 
   bool operator==(const OpenclDevice&) const = default;
 };
@@ -154,6 +156,12 @@ struct Gpu {
   std::optional<CudaFacts> cuda;
   std::optional<CalFacts> cal;
   std::optional<MetalFacts> metal;
+
+  // How the volunteer's BOINC client treats the card, where that is known.
+  /// Its `device_num`, as `<exclude_gpu>` names it. BOINC numbers a card once for each driver.
+  std::vector<std::uint32_t> boinc_numbers;
+  bool unused = false;                     ///< It gets no jobs of this project.
+  std::vector<std::string> excluded_apps;  ///< Apps that cc_config.xml keeps off it.
 
   bool operator==(const Gpu&) const = default;
 };

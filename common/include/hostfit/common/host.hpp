@@ -21,6 +21,9 @@ enum class Source {
   host_info,  ///< Any other BOINC file or message that holds a `<host_info>`.
   clinfo,
   statistics_export,
+  event_log,    ///< The lines with which BOINC's client starts its log.
+  coproc_info,  ///< The coproc_info.xml in a BOINC client's folder.
+  boinccmd,     ///< The output of `boinccmd --get_host_info`.
 };
 
 struct Cpu {
@@ -101,8 +104,39 @@ struct BoincClient {
   bool dont_use_wsl = false;
   bool dont_use_docker = false;
   std::vector<OwnAppVersion> own_versions;
+  std::string project_url;  ///< By which it knows this project. Only a survey finds it.
 
   bool operator==(const BoincClient&) const = default;
+};
+
+/// A library that the project asked a survey to look for.
+struct LibraryReport {
+  std::string name;
+  bool found = false;
+
+  bool operator==(const LibraryReport&) const = default;
+};
+
+/// A problem that the doctor found on the machine.
+struct HostFinding {
+  std::string code;
+  std::string message;
+  std::string advice;
+  std::string command;
+  std::vector<std::string> resources;  ///< Those that get less work because of it.
+
+  bool operator==(const HostFinding&) const = default;
+};
+
+/// Which lists a pasted description holds from start to end. What is not in a whole list is not on
+/// the machine; what is not in any other list is unknown.
+struct WholeLists {
+  bool cpu_features = false;
+  bool gpus = false;            ///< Those of NVIDIA, AMD, Intel and Apple, with their interfaces.
+  bool other_devices = false;   ///< The CPU's OpenCL drivers, and any other coprocessors.
+  bool virtualisation = false;  ///< VirtualBox, WSL, and Docker or Podman.
+
+  bool operator==(const WholeLists&) const = default;
 };
 
 /// All that rules may ask about a machine. It holds nothing that names the machine or its owner,
@@ -126,7 +160,13 @@ struct Host {
   std::vector<DriverReport> drivers;
   Preferences preferences;
   BoincClient client;
-  std::vector<std::string> remarks;  ///< Such as why a figure was rejected.
+  std::vector<std::string> remarks;       ///< Such as why a figure was rejected.
+  std::optional<WholeLists> whole_lists;  ///< Only for sources whose kind does not settle it.
+
+  /// A stock client reported, and a survey added proofs, cores, all CPU drivers and each card.
+  bool surveyed = false;
+  std::vector<LibraryReport> libraries;
+  std::vector<HostFinding> findings;  ///< The gravest first.
 
   bool operator==(const Host&) const = default;
 };

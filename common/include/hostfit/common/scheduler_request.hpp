@@ -60,6 +60,7 @@ struct SchedulerRequest {
   std::vector<ReportedResult> results;
   std::vector<std::string> unfinished_results;
   DiskBudget disk;
+  double client_start_time = 0;  ///< In Unix seconds, by the host's clock; 0 if it does not say.
 
   bool operator==(const SchedulerRequest&) const = default;
 };
