@@ -5,6 +5,7 @@
 #include <exception>
 #include <map>
 
+#include "engine/internals.hpp"
 #include "hostfit/common/host_io.hpp"
 #include "hostfit/plan_classes/inspection.hpp"
 #include "support/encoding.hpp"
@@ -60,6 +61,11 @@ template <class T>
 T* required(T* argument) {
   if (argument == nullptr) throw InputError("a required argument is NULL");
   return argument;
+}
+
+/// Only the server knows which hosts are in a rollout's share.
+bool is_being_rolled_out(const PlanClass& plan_class) {
+  return rollout_percent_of(plan_class).value_or(100) < 100;
 }
 
 const hostfit_usage* keep_usage(hostfit_request& request, const PlanClass& plan_class,
@@ -132,7 +138,8 @@ int hostfit_check(hostfit_request* request, const char* class_name, const hostfi
     const PlanClass& plan_class = required(request)->find(required(class_name));
     const Verdict verdict = evaluate(plan_class, request->facts, request->context);
     if (verdict.outcome == Outcome::fail) return HOSTFIT_REFUSED;
-    if (verdict.outcome == Outcome::unknown) return HOSTFIT_UNKNOWN;
+    if (verdict.outcome == Outcome::unknown || is_being_rolled_out(plan_class))
+      return HOSTFIT_UNKNOWN;
     if (usage != nullptr) *usage = keep_usage(*request, plan_class, verdict);
     return HOSTFIT_MATCH;
   });
@@ -144,6 +151,9 @@ char* hostfit_explain(hostfit_request* request, const char* class_name) {
     std::string text;
     for (const Reason& reason : reasons(plan_class, request->facts, request->context)) {
       text += printable(reason.message) + '\n';
+    }
+    if (is_being_rolled_out(plan_class)) {
+      text += "its <rollout_percent> is below 100, and only hostfit-server can judge that\n";
     }
     const std::string remedy = explain(plan_class, request->facts, request->context).way_out;
     if (!remedy.empty()) text += printable(remedy) + '\n';

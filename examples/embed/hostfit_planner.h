@@ -1,5 +1,5 @@
 // hostfit inside a stock BOINC scheduler. Copy this file to sched/, and include it after BOINC's
-// own headers. docs/moving-from-boinc.md has the three places that call it.
+// own headers. docs/embedding.md has the three places that call it.
 #ifndef HOSTFIT_PLANNER_H
 #define HOSTFIT_PLANNER_H
 
@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <set>
 #include <string>
 
 /// Judges one request by the project's plan classes, for as long as it lives.
@@ -44,6 +45,7 @@ class HostfitPlanner {
   FILE* replay() const { return replay_; }
 
   bool app_plan(const char* plan_class, HOST_USAGE& usage, const WORKUNIT* job) {
+    judged_classes_.insert(plan_class);
     describe_job(job, drand());
     const hostfit_usage* found = nullptr;
     if (hostfit_check(request_, plan_class, &found) != HOSTFIT_MATCH) {
@@ -55,21 +57,21 @@ class HostfitPlanner {
   }
 
   /// BOINC chooses a version once and reuses it for later jobs, which bounds on ids or batches may
-  /// rule out.
+  /// rule out. A class that never came to `app_plan` is the project's own code, and not ours to
+  /// judge.
   bool refuses_job(const APP_VERSION* version, const WORKUNIT& job) {
-    if (version == nullptr || version->plan_class[0] == '\0') return false;
+    if (version == nullptr || judged_classes_.count(version->plan_class) == 0) return false;
     describe_job(&job, 1);
     return hostfit_check(request_, version->plan_class, nullptr) != HOSTFIT_MATCH;
   }
 
  private:
   static hostfit_classes* load_classes() {
-    // Pass 0 once `hostfit-server fleet` has shown you what the corrections change.
-    const unsigned flags = HOSTFIT_BOINC_EXACT;
-    const std::string path = config.project_path("plan_class_spec.xml");
+    std::string path = config.project_path("hostfit_classes.xml");
+    if (access(path.c_str(), F_OK) != 0) path = config.project_path("plan_class_spec.xml");
     char* error = nullptr;
-    hostfit_classes* classes = hostfit_classes_load(
-        access(path.c_str(), F_OK) == 0 ? path.c_str() : nullptr, flags, &error);
+    hostfit_classes* classes =
+        hostfit_classes_load(access(path.c_str(), F_OK) == 0 ? path.c_str() : nullptr, 0, &error);
     log_error(error);
     hostfit_classes_set_max_ncpus(classes, static_cast<unsigned>(config.max_ncpus));
     return classes;
@@ -120,6 +122,7 @@ class HostfitPlanner {
   std::string text_;
   FILE* replay_ = nullptr;
   hostfit_request* request_ = nullptr;
+  std::set<std::string> judged_classes_;
   bool knows_preferences_ = false;
 };
 

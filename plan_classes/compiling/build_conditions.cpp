@@ -10,7 +10,9 @@
 
 #include "compiling/compile.hpp"
 #include "engine/build_needs.hpp"
+#include "engine/surveyed.hpp"
 #include "facts/feature_reports.hpp"
+#include "formats/survey_report.hpp"
 #include "support/text.hpp"
 
 namespace hostfit {
@@ -109,9 +111,25 @@ class ConditionMaker {
             Feature::named(need.value, Dialect::corrected);
         made_.back().feature_report = find_feature_report(need.value);
         return;
+      case NeedKind::library:
+        return add_library(need, need.value);
+      case NeedKind::libstdcxx:
+        return add_library(need, std::string(libstdcxx_prefix) + need.value);
       default:
         return add_for_gpu(need);
     }
+  }
+
+  /// A survey looks only where the system does, and for a program of the folder's own platform.
+  void add_library(const Need& need, const std::string& name) {
+    const auto is_sought_elsewhere = [&](const Need& other) {
+      return other.has_own_folders || (other.kind == NeedKind::machine &&
+                                       platform_fit(other.value, platform_) != PlatformFit::native);
+    };
+    if (!is_plain_library_name(name) || std::ranges::any_of(needs_, is_sought_elsewhere)) return;
+    Setting& setting = make(tags::build_library, to_string(need));
+    setting.members = {{.tag = setting.tag, .text = name},
+                       {.tag = setting.tag, .text = std::string(platform_)}};
   }
 
   /// Only a host of the folder's platform is asked, so a build that may run there needs no check.
@@ -243,6 +261,14 @@ std::shared_ptr<const PlanClass> with_needs(std::shared_ptr<const PlanClass> rul
 
 bool can_be_enforced(NeedKind kind) {
   return kind != NeedKind::libstdcxx && kind != NeedKind::library && kind != NeedKind::interpreter;
+}
+
+std::vector<std::string_view> libraries_judged_by(const PlanClass& rules) {
+  std::vector<std::string_view> names;
+  for (const engine::Setting& each : std::span(rules.conditions).last(count_of_needs(rules))) {
+    if (each.tag->name == engine::tags::build_library) names.emplace_back(each.members[0].text);
+  }
+  return names;
 }
 
 std::size_t count_of_needs(const PlanClass& rules) {

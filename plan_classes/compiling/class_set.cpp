@@ -8,6 +8,7 @@
 #include "compiling/compile.hpp"
 #include "compiling/inheritance.hpp"
 #include "compiling/stock.hpp"
+#include "engine/exporting.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"
 
@@ -90,6 +91,8 @@ ClassSet ClassSet::read(std::string_view text, std::string_view file, Dialect di
   }
   const xml::Document document(text, file);
   const bool exact = dialect == Dialect::boinc_exact;
+  // In BOINC's dialect the question is what BOINC makes of the file.
+  if (!exact) require_rules(text, file);
   engine::ClassFile source =
       exact ? engine::read_class_file_as_boinc(document) : engine::read_class_file(document);
   engine::resolve_inheritance(source);
@@ -143,6 +146,10 @@ std::vector<std::string> ClassSet::names() const {
 const std::vector<Diagnostic>& ClassSet::faults() const {
   static const std::vector<Diagnostic> none;
   return contents_ ? contents_->faults : none;
+}
+
+std::optional<double> rollout_percent_of(const PlanClass& plan_class) {
+  return plan_class.rollout_percent;
 }
 
 const std::string& refusal_message_of(const PlanClass& plan_class) {

@@ -40,6 +40,7 @@ class Compiler {
     // A message that was laid out over several lines is one line to whoever reads it.
     result_.refusal_message =
         fmt::format("{}", fmt::join(split_words(settings_.text(tags::refusal_message)), " "));
+    compile_rollout();
     compile_usage();
     for (const Setting* setting : settings_.all()) add_written(*setting);
     add_implied();
@@ -55,6 +56,17 @@ class Compiler {
   /// Whether the setting is there, says something, and has an effect in this class.
   [[nodiscard]] bool acts(TagName name) const {
     return settings_.has(name) && why_inert(*settings_.find(name), settings_, target()).empty();
+  }
+
+  void compile_rollout() {
+    const Setting* const rollout = settings_.find(tags::rollout_percent);
+    if (rollout == nullptr) return;
+    result_.rollout_percent = rollout->number;
+    if (is_percent(rollout->number)) return;
+    definition_.errors.push_back(error_at(
+        rollout->line, "bad-value",
+        fmt::format("<rollout_percent> holds {}, which is no share of hosts", rollout->text),
+        "write a number from 0 to 100"));
   }
 
   void compile_usage() {
@@ -222,6 +234,19 @@ void index_conditions(PlanClass& plan_class) {
   }
 }
 
+std::shared_ptr<PlanClass> unindexed_copy(const PlanClass& rules) {
+  auto result = std::make_shared<PlanClass>();
+  result->name = rules.name;
+  result->refusal_message = rules.refusal_message;
+  result->rollout_percent = rules.rollout_percent;
+  result->target = rules.target;
+  result->usage = rules.usage;
+  result->function = rules.function;
+  result->conditions = rules.conditions;
+  result->fingerprint = rules.fingerprint;
+  return result;
+}
+
 std::shared_ptr<PlanClass> with_one_condition(std::string_view name, Setting condition) {
   auto result = std::make_shared<PlanClass>();
   result->name = name;
@@ -261,16 +286,19 @@ std::shared_ptr<const PlanClass> compile(std::shared_ptr<const PlanFunction> fun
   return result;
 }
 
+std::shared_ptr<const PlanClass> reduced(const PlanClass& rules,
+                                         bool (*is_dropped)(const Setting&)) {
+  const std::shared_ptr<PlanClass> result = unindexed_copy(rules);
+  std::erase_if(result->conditions, is_dropped);
+  result->fingerprint = combine(rules.fingerprint, result->conditions.size());
+  index_conditions(*result);
+  if (rules.without_needs) result->without_needs = reduced(*rules.without_needs, is_dropped);
+  return result;
+}
+
 std::shared_ptr<const PlanClass> extended(std::shared_ptr<const PlanClass> rules,
                                           std::vector<Setting> more) {
-  auto result = std::make_shared<PlanClass>();
-  result->name = rules->name;
-  result->refusal_message = rules->refusal_message;
-  result->target = rules->target;
-  result->usage = rules->usage;
-  result->function = rules->function;
-  result->conditions = rules->conditions;
-  result->fingerprint = rules->fingerprint;
+  const std::shared_ptr<PlanClass> result = unindexed_copy(*rules);
   for (Setting& condition : more) {
     result->fingerprint = fingerprint_of(condition, result->fingerprint);
     result->conditions.push_back(std::move(condition));

@@ -48,6 +48,10 @@ std::shared_ptr<const PlanClass> refusing_class(std::string_view name, std::stri
 /// The resource that BOINC's tools take a class to use, going by its name alone.
 std::string_view resource_guessed_from(std::string_view name);
 
+/// The class without some of its conditions. It must not be faulty.
+std::shared_ptr<const PlanClass> reduced(const PlanClass& rules,
+                                         bool (*is_dropped)(const Setting&));
+
 /// The class with the conditions of a build's needs after its own.
 std::shared_ptr<const PlanClass> extended(std::shared_ptr<const PlanClass> rules,
                                           std::vector<Setting> more);

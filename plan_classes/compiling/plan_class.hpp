@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -79,6 +80,7 @@ class PlanClass {
   std::string name;
   std::string fault;
   std::string refusal_message;
+  std::optional<double> rollout_percent;
   engine::Target target;
   engine::UsageRule usage;
   std::shared_ptr<const PlanFunction> function;

@@ -8,6 +8,7 @@
 #include "hardware/amd.hpp"
 #include "hardware/believed.hpp"
 #include "hardware/boinc_peak.hpp"
+#include "hardware/listed_devices.hpp"
 #include "model/device_texts.hpp"
 #include "model/sources.hpp"
 #include "model/speed_tie.hpp"
@@ -35,7 +36,16 @@ std::optional<double> revision_of(std::string_view device_version) {
 Trait working_state(const OpenclDevice& opencl, bool exact) {
   if (opencl.verified == false) return Trait::lacks("failing its proof");
   if (!opencl.available && !exact) return Trait::lacks("listed as unavailable");
-  return Trait::has(opencl.verified ? "proven" : "listed");
+  return Trait::has(opencl.verified ? "proven" : "not yet tested");
+}
+
+/// A speed that other work held down refuses nobody. All that is known is that a card cannot pass
+/// its peak; a CPU can, since its peak may rest on its base clock.
+Figure measured_speed(const Facts& facts, const Gpu* gpu, const OpenclDevice& opencl) {
+  if (!opencl.measured_flops) return Figure::without_value(facts.missing_own);
+  if (!opencl.measured_is_lower_bound) return Figure::of(opencl.measured_flops->value);
+  if (gpu == nullptr || !opencl.peak_flops) return waived;
+  return Figure::of(std::max(*opencl.measured_flops, *opencl.peak_flops).value);
 }
 
 void derive_opencl(const Facts& facts, Device& device) {
@@ -44,8 +54,7 @@ void derive_opencl(const Facts& facts, Device& device) {
   device.driver = driver_of(opencl);
   device.driver_version = believed_driver_version(device.gpu, device.opencl);
   device.works = working_state(opencl, facts.exact());
-  device.measured_flops = opencl.measured_flops ? Figure::of(opencl.measured_flops->value)
-                                                : Figure::without_value(facts.missing_own);
+  device.measured_flops = measured_speed(facts, device.gpu, opencl);
 
   // clinfo tells all that OpenCL knows; a statistics export gives the version at most.
   const bool told = traits_of(facts.host->source).describes_opencl;
@@ -156,6 +165,16 @@ void derive_true_sizes(const Facts& facts, const Gpu& gpu, Device& device) {
   if (!peak && facts.missing == Presence::unknown) device.peak_flops.presence = Presence::unknown;
 }
 
+/// From version 8.2 on, the log and boinccmd give a card's memory in hundredths of a GiB, so that
+/// one with 8,188 MiB shows 8.00.
+void allow_for_rounding(const Host& host, Device& device) {
+  const bool is_printed = host.source == Source::event_log || host.source == Source::boinccmd;
+  if (!is_printed || (host.client.version && host.client.version < Version::of(8, 1))) return;
+  const auto widen = [](Figure& size) { size.margin = size.known() ? 5.12F : 0; };
+  std::ranges::for_each(device.memory, widen);
+  widen(device.free_memory);
+}
+
 void add_gpu(Facts& facts, const Gpu& gpu, const OpenclDevice* opencl) {
   Device& device = facts.devices.emplace_back();
   device.gpu = &gpu;
@@ -178,12 +197,13 @@ void add_gpu(Facts& facts, const Gpu& gpu, const OpenclDevice* opencl) {
   }
   device.metal_level = facts.figure(gpu.metal ? gpu.metal->level : std::nullopt);
   (facts.exact() ? derive_boinc_sizes : derive_true_sizes)(facts, gpu, device);
+  allow_for_rounding(*facts.host, device);
 }
 
 /// BOINC sees one card of each type: a request's first, or else the fastest.
 bool is_seen_by_boinc(const Host& host, const Gpu& gpu) {
   return std::ranges::none_of(host.gpus, [&](const Gpu& rival) {
-    if (boinc_type_of(rival) != boinc_type_of(gpu)) return false;
+    if (rival.unused || boinc_type_of(rival) != boinc_type_of(gpu)) return false;
     const bool by_place =
         host.source == Source::scheduler_request || rival.peak_flops == gpu.peak_flops;
     return by_place ? &rival < &gpu : rival.peak_flops > gpu.peak_flops;
@@ -192,6 +212,7 @@ bool is_seen_by_boinc(const Host& host, const Gpu& gpu) {
 
 void add_gpus(Facts& facts) {
   for (const Gpu& gpu : facts.host->gpus) {
+    if (gpu.unused) continue;
     if (facts.exact()) {
       const bool room = facts.devices.size() - facts.cpu_driver_count < boinc::max_coprocessors;
       if (!room || !is_seen_by_boinc(*facts.host, gpu)) continue;
@@ -220,6 +241,7 @@ void rate_cpu_drivers(std::span<Device> drivers) {
 void add_cpu_drivers(Facts& facts) {
   for (const OpenclDevice& opencl : facts.host->opencl_cpu_prop) {
     if (facts.exact() && facts.devices.size() == boinc::max_cpu_platforms) break;
+    if (!facts.exact() && is_software_renderer(opencl)) continue;
     Device& device = facts.devices.emplace_back();
     device.opencl = &opencl;
     device.name = Text(opencl.name);

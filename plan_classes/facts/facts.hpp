@@ -23,12 +23,14 @@ enum class Presence : std::uint8_t {
   barred,      ///< It meets no bound.
   waived,      ///< It meets every bound.
   unknown,     ///< This kind of source never says.
+  at_least,    ///< It comes from a list that is cut short, and may be greater.
 };
 
 /// A number, in the unit of the tags that bound it.
 struct Figure {
   double value = 0;
   Presence presence = Presence::absent;
+  float margin = 0;  ///< How far the source may have rounded it.
 
   static constexpr Figure of(double number) { return {number, Presence::known}; }
   static constexpr Figure without_value(Presence presence) { return {0, presence}; }
@@ -107,7 +109,7 @@ struct Facts {
   std::optional<std::string>
       renamed_cpu;  ///< Holds `cpu_model`, where that is not the host's text.
   CpuFeatures features;
-  bool features_known = true;
+  bool features_known = true;  ///< Whether the CPU lacks a feature that is not listed.
   Figure x86_64_level;
 
   Os os = Os::unknown;
@@ -141,6 +143,8 @@ struct Facts {
   [[nodiscard]] Trait no_trait(const char* state) const {
     return missing == Presence::unknown ? Trait::unknown() : Trait::lacks(state);
   }
+  /// The same for VirtualBox, WSL and Docker, of which a paste may hold the whole list.
+  [[nodiscard]] Trait no_virtualisation(const char* state) const;
   template <class Number>
   [[nodiscard]] Figure figure(const std::optional<Number>& number) const {
     return number ? Figure::of(*number) : no_figure();

@@ -103,7 +103,7 @@ const FeatureReport* find_feature_report(std::string_view name) {
 }
 
 bool is_known_to_lack(const Facts& facts, const FeatureReport& report) {
-  if (facts.features.has(report.feature)) return false;
+  if (!facts.features_known || facts.features.has(report.feature)) return false;
   // A list without these is empty, or is that of an ARM machine which translates x86 programs.
   static const std::array of_x86{Feature::named("sse2", Dialect::corrected),
                                  Feature::named("mmx", Dialect::corrected),

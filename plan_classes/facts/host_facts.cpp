@@ -53,9 +53,11 @@ void derive_cpu(Facts& facts, const Settings& settings) {
   if (!facts.exact()) facts.renamed_cpu = with_arm_core_named(cpu.model);
   facts.cpu_model = facts.text(facts.renamed_cpu ? *facts.renamed_cpu : cpu.model);
   facts.features = CpuFeatures(*facts.host, facts.dialect);
-  facts.features_known = !cpu.features.empty() || facts.missing != Presence::unknown;
-  facts.x86_64_level =
-      facts.features_known ? Figure::of(facts.features.x86_64_level()) : facts.no_figure();
+  facts.features_known = lists_cpu_features(*facts.host);
+  facts.x86_64_level = Figure::of(facts.features.x86_64_level());
+  if (!facts.features_known) {
+    facts.x86_64_level.presence = cpu.features.empty() ? Presence::unknown : Presence::at_least;
+  }
 }
 
 std::unique_ptr<Facts> derive(const Host& host, Dialect dialect, const Settings& settings) {

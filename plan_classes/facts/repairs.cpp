@@ -4,6 +4,7 @@
 
 #include "hardware/believed.hpp"
 #include "hardware/boinc_peak.hpp"
+#include "hardware/listed_devices.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::engine {
@@ -25,6 +26,10 @@ void describe_card_memory(const Gpu& gpu, std::vector<std::string>& notes) {
 }
 
 void describe_card(const Gpu& gpu, std::vector<std::string>& notes) {
+  if (gpu.unused) {
+    notes.push_back(fmt::format("BOINC does not use the {}, so it was not counted", gpu.name));
+    return;
+  }
   if (!is_real_gpu(gpu)) {
     notes.push_back(fmt::format(
         "the {} is software that runs on the CPU, so it was not counted as a GPU", gpu.name));
@@ -51,6 +56,12 @@ std::vector<std::string> describe_repairs(const Facts& facts) {
   }
   if (host.memory && !believed_memory(host)) {
     notes.emplace_back("the host reports an impossible amount of memory, which was ignored");
+  }
+  for (const OpenclDevice& device : host.opencl_cpu_prop) {
+    if (!is_software_renderer(device)) continue;
+    notes.push_back(fmt::format(
+        "{} draws graphics on the CPU and computes very slowly, so it was not counted as a driver",
+        device.name));
   }
   for (const Gpu& gpu : host.gpus) describe_card(gpu, notes);
   return notes;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "facts/facts.hpp"
+#include "model/sources.hpp"
 #include "support/text.hpp"
 
 // VirtualBox, WSL and Docker.
@@ -18,8 +19,9 @@ void derive_virtualbox(Facts& facts) {
   facts.virtualbox_version = Figure::without_value(Presence::waived);
   if (text.empty()) {
     // An export's summary of the client names VirtualBox whenever it is there.
-    const bool told = facts.host->client.version.has_value();
-    facts.virtualbox = told ? Trait::lacks("not installed") : facts.no_trait("not installed");
+    const bool told = tells_boinc_summary(*facts.host);
+    facts.virtualbox =
+        told ? Trait::lacks("not installed") : facts.no_virtualisation("not installed");
   } else if (contains(text, "unusable")) {
     facts.virtualbox = Trait::lacks("installed but unusable");
   } else if (!version) {
@@ -35,16 +37,16 @@ void derive_virtualbox(Facts& facts) {
 Trait vm_acceleration(const Facts& facts) {
   const Cpu& cpu = facts.host->cpu;
   if (cpu.vm_extensions_disabled) return Trait::lacks("turned off");
-  if (!facts.features_known) return Trait::unknown();
   const bool offered = facts.exact()
                            ? contains(cpu.features, "vmx") || contains(cpu.features, "svm")
                            : facts.features.has_vm_extensions();
+  if (!offered && !facts.features_known) return Trait::unknown();
   return offered ? Trait::has("on") : Trait::lacks("not offered by the CPU");
 }
 
 void derive_wsl(Facts& facts) {
   const Host& host = *facts.host;
-  facts.wsl = host.wsl.empty() ? facts.no_trait("not installed")
+  facts.wsl = host.wsl.empty() ? facts.no_virtualisation("not installed")
                                : Trait::lacks("without a distro that the volunteer allows");
   facts.wsl_libc = facts.no_figure();
   for (const WslDistro& distro : host.wsl) {
@@ -71,7 +73,8 @@ Trait docker(const Facts& facts, bool found) {
     return Trait::lacks("out of reach, since WSL is turned off in the client's settings");
   }
   if (!found) {
-    return facts.no_trait(facts.os == Os::windows ? "in no allowed WSL distro" : "not installed");
+    return facts.no_virtualisation(facts.os == Os::windows ? "in no allowed WSL distro"
+                                                           : "not installed");
   }
   if (facts.os == Os::macos && client_is_below(facts, 80206)) {
     return Trait::lacks("out of reach of a BOINC client before 8.2.6 on macOS");
@@ -94,6 +97,10 @@ void derive_docker(Facts& facts) {
 }
 
 }  // namespace
+
+Trait Facts::no_virtualisation(const char* state) const {
+  return lists_virtualisation(*host) ? Trait::lacks(state) : Trait::unknown();
+}
 
 void derive_virtualisation(Facts& facts) {
   derive_virtualbox(facts);

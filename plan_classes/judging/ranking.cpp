@@ -22,6 +22,10 @@ bool is_proven(const Device& device) {
   return device.opencl != nullptr && device.opencl->verified == true;
 }
 
+bool has_true_speed(const Device& device) {
+  return device.measured_flops.known() && !device.opencl->measured_is_lower_bound;
+}
+
 }  // namespace
 
 bool outranks(const Device& device, const Device& rival, const Target& target) {
@@ -33,7 +37,7 @@ bool outranks(const Device& device, const Device& rival, const Target& target) {
   const bool is_layer = device.driver == Driver::microsoft;
   if (is_layer != (rival.driver == Driver::microsoft)) return !is_layer;
 
-  if (device.measured_flops.known() && rival.measured_flops.known()) {
+  if (has_true_speed(device) && has_true_speed(rival)) {
     // Ties must not chain from the fastest driver down to one that is clearly slower.
     const bool near_fastest = device.relative_speed == 1;
     if (near_fastest != (rival.relative_speed == 1)) return near_fastest;

@@ -96,17 +96,6 @@ std::string device_uuid(const Verdict& verdict) {
   return is_plain && !uuid.empty() && uuid.front() != '-' ? uuid : "unknown";
 }
 
-std::string filled_in(std::string_view pattern, const Verdict& verdict) {
-  std::string text;
-  while (!pattern.empty()) {
-    const auto* const found = std::ranges::find_if(
-        placeholders, [&](const Placeholder& each) { return pattern.starts_with(each.name); });
-    text += found != placeholders.end() ? found->fill(verdict) : std::string(1, pattern.front());
-    pattern.remove_prefix(found != placeholders.end() ? found->name.size() : 1);
-  }
-  return text;
-}
-
 /// `own` is the class's `<cmdline>`.
 std::string arguments(const UsageRule& rule, bool unaccelerated_vm, std::string_view memory,
                       std::string_view threads, std::string_view own) {
@@ -126,6 +115,17 @@ const std::array<Placeholder, 4> placeholders{{
     {"{opencl_device}", true, device_index},
     {"{device_uuid}", false, device_uuid},
 }};
+
+std::string filled_in(std::string_view pattern, const Verdict& verdict) {
+  std::string text;
+  while (!pattern.empty()) {
+    const auto* const found = std::ranges::find_if(
+        placeholders, [&](const Placeholder& each) { return pattern.starts_with(each.name); });
+    text += found != placeholders.end() ? found->fill(verdict) : std::string(1, pattern.front());
+    pattern.remove_prefix(found != placeholders.end() ? found->name.size() : 1);
+  }
+  return text;
+}
 
 Verdict passing_verdict(const Subject& subject) {
   Verdict verdict{.outcome = Outcome::pass};

@@ -25,4 +25,7 @@ struct Placeholder {
 
 extern const std::array<Placeholder, 4> placeholders;
 
+/// The pattern with each placeholder replaced by its value for the verdict.
+std::string filled_in(std::string_view pattern, const Verdict& verdict);
+
 }  // namespace hostfit::engine

@@ -23,6 +23,10 @@ void add_once(std::vector<std::string>& list, std::string text) {
   if (std::ranges::count(list, text) == 0) list.push_back(std::move(text));
 }
 
+bool has_unused_gpu(const Facts& facts) {
+  return std::ranges::any_of(facts.host->gpus, &Gpu::unused);
+}
+
 /// A host on its way to passing.
 class Attempt {
  public:
@@ -140,12 +144,6 @@ struct Obstacles {
   bool hopeless = false;
 };
 
-std::string hardware_words(const Setting& condition) {
-  return fmt::format(fmt::runtime(condition.tag->hardware),
-                     fmt::arg("need", condition.tag->check.need(condition)),
-                     fmt::arg("value", condition.text));
-}
-
 /// Whether the class is for older or lesser cards than this one, or than those on sale.
 bool wants_lesser_gpu(const Subject& subject) {
   return std::ranges::any_of(subject.plan_class.on_device, [&](const Condition& each) {
@@ -179,8 +177,11 @@ Obstacles obstacles_of(const Subject& subject) {
            step_for(setting, subject).empty();
   };
   Obstacles found;
+  const auto lacks_gpu = [&](const Setting& any_gpu) {
+    return fails(any_gpu) && (!has_unused_gpu(subject.facts) || step_for(any_gpu, subject).empty());
+  };
   found.other_gpu = subject.device == nullptr
-                        ? plan_class.target.is_gpu() && fails(plan_class.conditions.front())
+                        ? plan_class.target.is_gpu() && lacks_gpu(plan_class.conditions.front())
                         : std::ranges::any_of(plan_class.on_device, rules_out_the_device);
   found.hopeless = found.other_gpu && wants_lesser_gpu(subject);
   const auto rules_out_the_system = [&](const Condition& each) {
@@ -277,7 +278,10 @@ std::string way_out(const PlanClass& plan_class, const HostFacts& facts, const C
   if (evaluate(plan_class, facts, context).outcome != Outcome::fail) return {};
   const engine::Facts& derived = engine::derived(facts);
   const engine::Target& target = plan_class.target;
-  if (!target.is_gpu()) return printable(engine::Attempt(plan_class, derived, context).pursue({}));
+  if (!target.is_gpu() ||
+      (engine::has_unused_gpu(derived) && engine::first_candidate(target, derived) == nullptr)) {
+    return printable(engine::Attempt(plan_class, derived, context).pursue({}));
+  }
 
   // The nearest card may fail on its hardware where another needs only a driver.
   constexpr int max_cards = 8;

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "compiling/inheritance.hpp"
+#include "engine/exporting.hpp"
 #include "lint/rules.hpp"
 #include "support/text.hpp"
 
@@ -83,6 +84,7 @@ std::vector<LintFinding> lint_classes(std::string_view text, Dialect dialect) {
   }
   std::vector<LintFinding> findings;
   try {
+    if (dialect == Dialect::corrected) require_rules(text, {});
     findings = engine::lint_file(text, dialect == Dialect::boinc_exact);
   } catch (const InputError& error) {
     return {engine::error_at(error.diagnostic().line, "bad-file", error.diagnostic().message)};
@@ -97,6 +99,7 @@ std::vector<LintFinding> lint_classes(std::string_view text, Dialect dialect) {
 }
 
 std::string_view to_string(Severity severity) {
+  if (severity == Severity::note) return "note";
   return severity == Severity::error ? "error" : "warning";
 }
 

@@ -142,9 +142,10 @@ Doubt doubt_of(const Setting& setting, const Review& review) {
   if (unit == &units::os_version) return doubt_os(setting);
   if (unit == &units::android_version) return doubt_android(setting);
   if (unit == &units::driver_number) return doubt_driver(setting, review);
-  const bool is_of_a_card =
-      tag.name == tags::min_gpu_ram_mb || tag.name == tags::min_gpu_free_ram_mb;
-  if (is_of_a_card && setting.number >= unit->least && setting.number <= 48) {
+  const bool is_least_memory = tag.name == tags::min_gpu_ram_mb ||
+                               tag.name == tags::min_gpu_free_ram_mb ||
+                               tag.name == tags::min_usable_ram_mb;
+  if (is_least_memory && setting.number >= unit->least && setting.number <= 48) {
     return Misreading{"looks like GB where MB are meant",
                       fmt::format("did you mean {}?", setting.number * 1024)};
   }

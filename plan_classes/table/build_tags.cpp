@@ -111,13 +111,35 @@ std::string macos_instead(const Subject& subject) {
   return "the host has " + macos_with_kernel(darwin);
 }
 
+/// The members are the name that a survey is asked, and the build's platform. A survey looks only
+/// among the libraries of the host's own platform.
+bool lacks_library(const Setting& setting, const Subject& subject) {
+  const Host& host = *subject.facts.host;
+  const auto report =
+      std::ranges::find(host.libraries, setting.members[0].text, &LibraryReport::name);
+  return report != host.libraries.end() && !report->found && !host.platforms.empty() &&
+         host.platforms.front() == setting.members[1].text;
+}
+
+std::string library_instead(const Subject& /*subject*/) {
+  return "the survey did not find it on the host";
+}
+
+std::string install_library(const Setting& setting, Change& change) {
+  for (LibraryReport& library : change.host.libraries) {
+    if (library.name == setting.members[0].text) library.found = true;
+  }
+  return fmt::format("install {} and restart BOINC", setting.text);
+}
+
 bool lacks_cpu_feature(const Setting& setting, const Subject& subject) {
   if (subject.facts.features.has(setting.feature)) return false;
   if (setting.feature_report != nullptr) {
     return is_known_to_lack(subject.facts, *setting.feature_report);
   }
   // One that version.xml names, such as an ARM feature. Linux lists every one.
-  return subject.facts.os == Os::gnu_linux && !subject.facts.host->cpu.features.empty();
+  const Facts& facts = subject.facts;
+  return facts.os == Os::gnu_linux && facts.features_known && !facts.host->cpu.features.empty();
 }
 
 std::string feature_instead(const Subject& /*subject*/) { return "the host's CPU lacks it"; }
@@ -214,6 +236,8 @@ constexpr auto build = std::to_array<Tag>({
               remedy::update_kernel, &units::os_version),
     build_row(tags::build_cpu_feature, build_needs<Level::host, lacks_cpu_feature, feature_instead>,
               nullptr, &units::number, "{need}"),
+    build_row(tags::build_library, build_needs<Level::host, lacks_library, library_instead>,
+              install_library),
     build_row(tags::build_nvidia_driver,
               build_needs<Level::host, lacks_nvidia_driver, driver_instead>),
     build_row(tags::build_opencl, build_needs<Level::device, lacks_opencl, interface_instead>,

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <functional>
 #include <type_traits>
 
@@ -44,6 +45,8 @@ constexpr Outcome weigh(const Figure& figure, bool holds) {
       return Outcome::pass;
     case Presence::unknown:
       return Outcome::unknown;
+    case Presence::at_least:
+      return holds ? Outcome::pass : Outcome::unknown;
     default:
       return pass_if(holds);
   }
@@ -75,6 +78,9 @@ Outcome compare(const Setting& setting, const Subject& subject) {
   const Figure figure = read<fact>(subject);
   if constexpr (std::is_same_v<Holds, std::less_equal<>>) {
     if (!figure.known()) return weigh(figure, true);
+  }
+  if (figure.margin > 0 && std::abs(figure.value - setting.number) < figure.margin) {
+    return Outcome::unknown;
   }
   return weigh(figure, Holds{}(figure.value, setting.number));
 }

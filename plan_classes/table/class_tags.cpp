@@ -18,14 +18,6 @@ Outcome settle(const Setting& group, const Subject& subject, Outcome deciding, O
   return unknown ? Outcome::unknown : pass_if(settled == Outcome::fail);
 }
 
-std::string need_members(const Setting& group) {
-  std::string text;
-  for (const Setting& member : group.members) {
-    text += fmt::format("{}[{}]", text.empty() ? "" : ", ", requirement_of(member));
-  }
-  return text;
-}
-
 /// The members that stand in the way of the group, or else those that carry it.
 std::string have_members(const Setting& group, const Subject& subject) {
   const bool passes = judge(group, subject) == Outcome::pass;
@@ -50,7 +42,7 @@ template <Outcome deciding, Outcome settled>
 constexpr Check group{
     .judge = [](const Setting& setting,
                 const Subject& subject) { return settle(setting, subject, deciding, settled); },
-    .need = need_members,
+    .need = requirement_of,
     .have = have_members,
     .is_sentence = true,
 };
@@ -99,6 +91,11 @@ constexpr auto structure = std::to_array<Tag>({
      .origin = Origin::hostfit,
      .doc = "The project's own words for a host that the class refuses, as plain text. They start "
             "the first reason, and the condition that failed follows in brackets."},
+    {.name = tags::rollout_percent,
+     .type = Type::real,
+     .origin = Origin::hostfit,
+     .doc = "The share of hosts, from 0 to 100, that may have the class's versions. A version's "
+            "own `<rollout_percent>` comes first. See [releases](releases.md)."},
     {.name = tags::fault,
      .origin = Origin::implied,
      .shown_as = TagName("plan_class"),
@@ -115,7 +112,7 @@ constexpr auto groups = std::to_array<Tag>({
      .type = Type::group,
      .origin = Origin::hostfit,
      .repeats = true,
-     .subject = "any of",
+     .subject = "a choice of conditions",
      .check = group<Outcome::pass, Outcome::pass>,
      .remedy = remedy::mend_member,
      .doc = "At least one of the conditions inside holds."},
@@ -123,7 +120,7 @@ constexpr auto groups = std::to_array<Tag>({
      .type = Type::group,
      .origin = Origin::hostfit,
      .repeats = true,
-     .subject = "all of",
+     .subject = "a set of conditions",
      .check = group<Outcome::fail, Outcome::fail>,
      .remedy = remedy::mend_member,
      .doc = "All of them hold: one alternative in an `any_of`."},
@@ -131,7 +128,7 @@ constexpr auto groups = std::to_array<Tag>({
      .type = Type::group,
      .origin = Origin::hostfit,
      .repeats = true,
-     .subject = "none of",
+     .subject = "an exclusion",
      .check = group<Outcome::pass, Outcome::fail>,
      .doc = "None of them holds."},
 });

@@ -43,6 +43,7 @@ bool would_pass(const CpuDriver& driver, const Subject& now) {
   Host host = *now.facts.host;
   host.opencl_cpu_prop = {device_under(driver, host)};
   const HostFacts facts(host, now.facts.dialect);
+  if (engine::derived(facts).cpu_driver_count == 0) return false;
   const Subject then{now.plan_class, facts, engine::derived(facts), now.context,
                      engine::derived(facts).devices.data()};
   return std::ranges::none_of(now.plan_class.on_device, [&](const Condition& each) {
@@ -78,7 +79,12 @@ std::string install_cpu_driver(Change& change) {
     if (std::string step = client_for_opencl(Version::of(7, 2, 0), change); !step.empty())
       return step;
     installed.insert(installed.begin(), device_under(driver, change.host));
-    return fmt::format("install {}", driver.label);
+    if (may_hide_cpu_drivers(change.host)) {
+      return fmt::format("install {} if it is missing, and ask the project for hostfit's survey",
+                         driver.label);
+    }
+    return fmt::format("install {}{}", driver.label,
+                       change.host.surveyed ? " and restart BOINC" : "");
   }
   return {};
 }

@@ -9,12 +9,37 @@
 namespace hostfit::engine {
 namespace {
 
+bool is_unused_candidate(const Gpu& gpu, const Target& target) {
+  return gpu.unused && (target.kind == Target::Kind::vendor
+                            ? gpu.vendor == target.vendor
+                            : target.is_gpu() && boinc_type_of(gpu) == target.type);
+}
+
+std::string use_ignored_gpu(const Setting& /*setting*/, Change& change) {
+  std::string step;
+  for (Gpu& gpu : change.host.gpus) {
+    if (!is_unused_candidate(gpu, change.subject.plan_class.target)) continue;
+    gpu.unused = false;
+    step =
+        "remove the entry in BOINC's cc_config.xml that ignores or excludes the card, and "
+        "restart BOINC";
+  }
+  return step;
+}
+
 Trait any_device(const Setting& /*setting*/, const Subject& subject) {
-  switch (has_candidate(subject.plan_class.target, subject.facts)) {
+  const Target& target = subject.plan_class.target;
+  const auto is_unused = [&](const Gpu& gpu) { return is_unused_candidate(gpu, target); };
+  switch (has_candidate(target, subject.facts)) {
     case Outcome::pass:
       return Trait::has("present");
     case Outcome::fail:
-      return Trait::lacks("missing");
+      if (!target.is_gpu() && may_hide_cpu_drivers(*subject.facts.host)) {
+        return Trait::lacks("missing or unreported: BOINC's client reports none after a restart");
+      }
+      return Trait::lacks(std::ranges::any_of(subject.facts.host->gpus, is_unused)
+                              ? "there, but BOINC does not use it"
+                              : "missing");
     case Outcome::unknown:
       break;
   }
@@ -78,7 +103,8 @@ constexpr auto device_choice = std::to_array<Tag>({
      .origin = Origin::implied,
      .shown_as = tags::gpu_type,
      .subject = "{}",
-     .check = found_by<Level::host, any_device>},
+     .check = found_by<Level::host, any_device>,
+     .remedy = use_ignored_gpu},
     {.name = tags::any_gpu_by_regex,
      .origin = Origin::implied,
      .shown_as = tags::gpu_type_regex,

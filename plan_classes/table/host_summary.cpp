@@ -64,10 +64,7 @@ class HostSummary {
   std::size_t size_ = 0;
 };
 
-bool can_sum_up(const Subject& subject) {
-  return traits_of(subject.facts.host->source).describes_machine ||
-         subject.facts.client_version.known();
-}
+bool can_sum_up(const Subject& subject) { return tells_boinc_summary(*subject.facts.host); }
 
 }  // namespace
 

@@ -14,7 +14,7 @@ constexpr Check driver_works{
           const bool hidden = device.opencl != nullptr && device.opencl->hidden;
           return hidden && !subject.context.isolates_driver ? Outcome::fail : device.works.outcome;
         },
-    .need = [](const Setting&) -> std::string { return "not known to fail"; },
+    .need = [](const Setting&) -> std::string { return "no failed test"; },
     .have = [](const Setting&, const Subject& subject) -> std::string {
       const OpenclDevice* const opencl = subject.device->opencl;
       if (opencl != nullptr && opencl->verified == false && opencl->failed_step) {
@@ -38,6 +38,13 @@ std::string driver_list(const Setting& setting, std::string_view last_separator)
   return list;
 }
 
+/// BOINC's event log names a driver only through a card's maker and the end of its OpenCL line.
+bool is_driver_unsaid(const Subject& subject) {
+  const OpenclDevice* const opencl = subject.device->opencl;
+  return subject.facts.host->whole_lists && subject.device->driver == Driver::other &&
+         (opencl == nullptr || (opencl->vendor.empty() && opencl->platform_vendor.empty()));
+}
+
 /// An empty list is "any".
 template <bool wanted>
 constexpr Check driver_among{
@@ -45,6 +52,7 @@ constexpr Check driver_among{
     .judge =
         [](const Setting& setting, const Subject& subject) {
           const auto& drivers = setting.drivers;
+          if (!drivers.empty() && is_driver_unsaid(subject)) return Outcome::unknown;
           const bool listed = std::ranges::find(drivers, subject.device->driver) != drivers.end();
           return pass_if((listed || drivers.empty()) == wanted);
         },
@@ -52,8 +60,10 @@ constexpr Check driver_among{
       if (setting.drivers.empty()) return wanted ? "any" : "none";
       return wanted ? driver_list(setting, " or ") : "other than " + driver_list(setting, " and ");
     },
-    .have = [](const Setting&,
-               const Subject& subject) { return std::string(to_string(subject.device->driver)); },
+    .have = [](const Setting&, const Subject& subject) -> std::string {
+      if (is_driver_unsaid(subject)) return never_reported;
+      return std::string(to_string(subject.device->driver));
+    },
 };
 
 Trait extension(const Setting& setting, const Subject& subject) {
@@ -157,7 +167,8 @@ constexpr auto opencl_rows = std::to_array<Tag>({
      .subject = "proof by a test kernel",
      .check = present<proof>,
      .remedy = remedy::prove,
-     .doc = "A kernel ran on the device and gave the right result. Only hostfit's client proves."},
+     .doc = "A kernel ran on the device and gave the right result. Only hostfit's client and its "
+            "survey prove."},
     {.name = "min_measured_flops",
      .type = Type::real,
      .origin = Origin::hostfit,
@@ -166,7 +177,8 @@ constexpr auto opencl_rows = std::to_array<Tag>({
      .subject = "measured speed",
      .check = at_least<&Device::measured_flops>,
      .hardware = "a measured speed of {need}",
-     .doc = "The least single-precision speed that hostfit's client measured on the device."},
+     .doc = "The least single-precision speed that hostfit's client measured on the device. A "
+            "speed that was measured beside other work, as a survey's is, always passes."},
     {.name = "min_compute_units",
      .type = Type::integer,
      .origin = Origin::hostfit,

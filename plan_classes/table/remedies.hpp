@@ -2,9 +2,17 @@
 
 #include <string>
 
+#include "model/sources.hpp"
 #include "table/tag.hpp"
 
 namespace hostfit::engine {
+
+/// BOINC's client wipes its list of the CPU's OpenCL drivers when it reads its saved state, so
+/// after its first run only a survey finds them.
+inline bool may_hide_cpu_drivers(const Host& host) {
+  const SourceTraits& source = traits_of(host.source);
+  return source.is_boinc_client && source.describes_machine && !host.surveyed;
+}
 
 /// A copy of the host and its account, for a remedy to change.
 struct Change {

@@ -4,6 +4,7 @@
 #include <array>
 #include <unordered_map>
 
+#include "hardware/plain_words.hpp"
 #include "table/tag.hpp"
 
 namespace hostfit::engine {
@@ -69,11 +70,9 @@ Level level_of(const Setting& condition) {
 }
 
 std::string subject_of(const Setting& condition) {
-  return fmt::format(fmt::runtime(condition.tag->subject), condition.text);
-}
-
-std::string requirement_of(const Setting& condition) {
-  return fmt::format("{}: {}", subject_of(condition), condition.tag->check.need(condition));
+  const bool is_feature = condition.tag->type == Type::feature;
+  return fmt::format(fmt::runtime(condition.tag->subject),
+                     is_feature ? plain_words::feature_as_written(condition.text) : condition.text);
 }
 
 std::string complaint_of(const Setting& condition, const Subject& subject) {

@@ -160,8 +160,13 @@ inline Outcome judge(const Setting& condition, const Subject& subject) {
 Level level_of(const Setting& condition);
 /// Such as "GPU memory", or "CPU feature avx2".
 std::string subject_of(const Setting& condition);
-/// "GPU memory: at least 4096 MiB".
+/// "macOS 13 or later" or, where volunteers know no better words, "GPU memory: at least 4096 MiB".
 std::string requirement_of(const Setting& condition);
+/// The cards that a bound on the compute capability admits, or the drivers that offer a least
+/// version of CUDA. Empty for any other bound.
+std::string meaning_of_bound(const Setting& bound);
+/// The tag's `hardware`, filled in.
+std::string hardware_words(const Setting& condition);
 /// "GPU memory is 2048 MiB; it must be at least 4096 MiB".
 std::string complaint_of(const Setting& condition, const Subject& subject);
 

@@ -7,6 +7,7 @@
 
 #include "facts/facts.hpp"
 #include "hardware/amd.hpp"
+#include "hardware/plain_words.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::engine {
@@ -39,19 +40,24 @@ std::string as_hundredths(double number) {
   return fmt::format("{:.2f} ({})", number / 100, plain(number));
 }
 
-std::string as_os_version(double number) {
-  const double patch = std::round(std::fmod(number, 1) * long_patch_scale);
-  if (patch > 99 && patch <= 9999) {
-    const Version version = units::os_version.unpack(number);
-    return fmt::format("{}.{}.{}", version.parts[0], version.parts[1], patch);
+Version kernel_of_number(double number) {
+  if (number >= 1e8) {
+    constexpr Unit windows{.weights = {1e8, 1e6, 100}};
+    // Windows builds from 10000 on carry into the minor number, which has been 0 since.
+    constexpr Unit windows_10{.weights = {1e8, 1e8, 100}};
+    return (number < windows_10_number ? windows : windows_10).unpack(number);
   }
-  if (number < 1e8) return as_version<units::os_version>(number);
-  constexpr Unit windows{.weights = {1e8, 1e6, 100}};
-  // Windows builds from 10000 on carry into the minor number, which has been 0 since.
-  constexpr Unit windows_10{.weights = {1e8, 1e8, 100}};
-  return fmt::format("{} ({})",
-                     to_string((number < windows_10_number ? windows : windows_10).unpack(number)),
-                     plain(number));
+  Version version = units::os_version.unpack(number);
+  const double patch = std::round(std::fmod(number, 1) * long_patch_scale);
+  if (patch > 99 && patch <= 9999) version.parts[2] = static_cast<std::uint32_t>(patch);
+  return version;
+}
+
+std::string as_os_version(double number) {
+  if (number < 0) return plain(number);
+  const Version kernel = kernel_of_number(number);
+  if (number < 1e8 && kernel.parts[2] > 99) return to_string(kernel);
+  return fmt::format("{} ({})", to_string(kernel), plain(number));
 }
 
 std::string as_driver_number(double number) {
@@ -60,6 +66,11 @@ std::string as_driver_number(double number) {
 }
 
 }  // namespace
+
+std::string system_of_number(double number) {
+  const Version kernel = kernel_of_number(number);
+  return number >= 1e8 ? plain_words::windows(kernel) : plain_words::system_with_kernel(kernel);
+}
 
 double Unit::pack(const Version& version) const {
   double number = 0;

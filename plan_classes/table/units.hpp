@@ -31,6 +31,9 @@ inline constexpr double least_windows_number = 4e8;
 inline constexpr double windows_7_number = 601e6;
 inline constexpr double windows_10_number = 1e9;
 
+/// What volunteers call the system that has one of BOINC's OS numbers, such as "macOS 13".
+std::string system_of_number(double number);
+
 namespace units {
 
 extern const Unit number;

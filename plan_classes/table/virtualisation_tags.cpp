@@ -29,6 +29,7 @@ constexpr Check platform_width{
 
 /// The setting's number says whether the class has `cuda`.
 Trait gpu_in_wsl(const Setting& setting, const Subject& subject) {
+  if (is_unsaid(subject.facts.os_name, subject)) return Trait::unknown();
   // Here alone, BOINC takes the name in any letter case.
   if (!contains_any_case(subject.facts.os_name.view, boinc_word_for(Os::windows))) {
     return Trait::has("not needed outside Windows");
@@ -41,7 +42,7 @@ Trait gpu_in_wsl(const Setting& setting, const Subject& subject) {
   const bool offered = std::ranges::any_of(subject.facts.wsl_gpus, [&](const WslGpu* gpu) {
     return gpu->name == name && ((cuda && gpu->has_cuda) || (target.opencl && gpu->has_opencl));
   });
-  return offered ? Trait::has("present") : subject.facts.no_trait("missing");
+  return offered ? Trait::has("present") : subject.facts.no_virtualisation("missing");
 }
 
 constexpr auto virtualisation_rows = std::to_array<Tag>({

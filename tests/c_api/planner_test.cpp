@@ -20,6 +20,8 @@ constexpr std::string_view classes = R"(<plan_classes>
   <plan_class><name>radeon</name><gpu_type>amd</gpu_type><opencl/><ngpus>0.5</ngpus></plan_class>
   <plan_class><name>arc</name><gpu_type>intel</gpu_type><opencl/></plan_class>
   <plan_class><name>wide</name><cpu_feature>avx512f</cpu_feature></plan_class>
+  <plan_class><name>v4</name><min_x86_64_level>4</min_x86_64_level></plan_class>
+  <plan_class><name>next</name><rollout_percent>5</rollout_percent></plan_class>
   <plan_class><name>early</name><max_batch>5</max_batch></plan_class>
   <plan_class><name>big</name>
     <project_prefs_tag>size</project_prefs_tag><project_prefs_regex>big</project_prefs_regex>
@@ -73,11 +75,27 @@ TEST_F(StockScheduler, AMatchFillsInTheUsageAndARefusalIsLogged) {
 TEST_F(StockScheduler, AVersionChosenForOneJobIsNotReusedPastItsBatches) {
   receive(request);
   const APP_VERSION early{"early"};
+  ASSERT_TRUE(planner->app_plan("early", usage, nullptr));
   EXPECT_FALSE(planner->refuses_job(&early, {.id = 1, .batch = 5}));
   EXPECT_TRUE(planner->refuses_job(&early, {.id = 2, .batch = 6}));
   const APP_VERSION plain{""};
   EXPECT_FALSE(planner->refuses_job(&plain, {}));
   EXPECT_FALSE(planner->refuses_job(nullptr, {}));
+}
+
+TEST_F(StockScheduler, AClassThatTheProjectWroteInCppKeepsItsJobs) {
+  receive(request);
+  // The second name is also a stock class's, which would refuse this host.
+  for (const APP_VERSION& own : {APP_VERSION{"our_own"}, APP_VERSION{"opencl_apple_gpu"}}) {
+    EXPECT_FALSE(planner->refuses_job(&own, {.id = 1})) << own.plan_class;
+  }
+}
+
+TEST_F(StockScheduler, HostfitsOwnTagsAreObeyed) {
+  receive(request);
+  EXPECT_FALSE(planner->app_plan("v4", usage, nullptr));
+  EXPECT_FALSE(planner->app_plan("next", usage, nullptr));
+  EXPECT_THAT(log_messages.text, HasSubstr("next: its <rollout_percent> is below 100"));
 }
 
 TEST_F(StockScheduler, AVenuesPreferencesCountThoughTheyHaveNoRoot) {

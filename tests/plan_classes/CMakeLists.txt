@@ -1,6 +1,6 @@
 hostfit_test(plan_classes_test
   SOURCES build_needs_test.cpp conditions_test.cpp corrections_test.cpp files_test.cpp lint_test.cpp
-          recorded_verdicts_test.cpp way_out_test.cpp
+          pastes_test.cpp recorded_verdicts_test.cpp requirements_test.cpp way_out_test.cpp
   LIBRARIES hostfit::plan_classes)
 # For the generator of the tag reference.
 target_include_directories(plan_classes_test PRIVATE ${PROJECT_SOURCE_DIR}/plan_classes)

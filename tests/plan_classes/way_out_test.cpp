@@ -46,6 +46,16 @@ TEST(WayOut, EveryFailureIsNamedAndMended) {
             "let BOINC use at least 100% of the CPUs");
 }
 
+TEST(WayOut, AStockClientWithoutCpuDriversMayOnlyHaveBeenRestarted) {
+  Host host = recorded_host("linux-core-i5-amd-cpu-driver-only");
+  host.opencl_cpu_prop.clear();
+  EXPECT_THAT(ask("opencl_cpu", host).why, HasSubstr("missing or unreported"));
+  EXPECT_THAT(ask("opencl_cpu", host).way_out, HasSubstr("ask the project for hostfit's survey"));
+  host.surveyed = true;
+  EXPECT_THAT(ask("opencl_cpu", host).why, testing::EndsWith("is missing\n"));
+  EXPECT_THAT(ask("opencl_cpu", host).way_out, testing::EndsWith("and restart BOINC"));
+}
+
 TEST(WayOut, NoneIsOfferedThatWouldNotWork) {
   for (const char* also : {"<min_gpu_ram_mb>9000</min_gpu_ram_mb>",
                            "<max_driver_version>50000</max_driver_version>"}) {
@@ -130,7 +140,8 @@ TEST(WayOut, NamesTheHardwareWhenNoSoftwareIsEnough) {
   EXPECT_EQ(advice("<gpu_type>nvidia</gpu_type><min_gpu_ram_mb>9000</min_gpu_ram_mb><docker/>"
                    "<min_nvidia_compcap>500</min_nvidia_compcap>",
                    host),
-            "it takes an NVIDIA GPU with a compute capability of at least 5.0 (500) and at least "
+            "it takes an NVIDIA GPU with a compute capability of at least 5.0 (a GeForce GTX 750, "
+            "or the 900 series and later) and at least "
             "9000 MiB of memory; also install Docker or Podman, and update the BOINC client to "
             "8.2.0 or later");
   EXPECT_EQ(advice("<cpu_feature>avx512f</cpu_feature><min_ncpus>60</min_ncpus>", host),
@@ -257,6 +268,15 @@ TEST(WayOut, NeverAsksForLesserHardwareOrForMoreThanTheServerAllows) {
         "<min_ncpus>100</min_ncpus>"}) {
     EXPECT_EQ(advice(rules, "linux-rtx3090-driver-535-104"), "") << rules;
   }
+}
+
+TEST(WayOut, AsksForALargerShareOfMainMemoryOnlyWhereThatIsEnough) {
+  Host host{.memory = 8192 * mebibyte};
+  host.preferences.ram_max_used_busy_pct = host.preferences.ram_max_used_idle_pct = 25;
+  EXPECT_THAT(advice("<min_usable_ram_mb>4096</min_usable_ram_mb>", host),
+              HasSubstr("at least 50% of the memory"));
+  EXPECT_EQ(advice("<min_usable_ram_mb>9000</min_usable_ram_mb>", host),
+            "it takes a machine with at least 9000 MiB of usable memory");
 }
 
 TEST(WayOut, FreesTheMemoryOfACardThatIsLargeEnough) {

@@ -22,7 +22,7 @@ typedef struct hostfit_request hostfit_request;
 /* Results of hostfit_check. */
 #define HOSTFIT_REFUSED 0
 #define HOSTFIT_MATCH 1
-#define HOSTFIT_UNKNOWN 2 /* This kind of host description never carries a needed fact. */
+#define HOSTFIT_UNKNOWN 2 /* A needed fact is in no such description, or only a server has it. */
 
 /* The figures of BOINC's HOST_USAGE. The texts last until the next call with the same request.
  * Later releases may add members at the end, so callers never allocate one. */

@@ -53,6 +53,11 @@ bool can_have_client(const HostFacts& facts, const Version& version);
 /// The class's own words for a host that it refuses. Empty when it has none.
 const std::string& refusal_message_of(const PlanClass& plan_class);
 
+constexpr bool is_percent(double number) { return number >= 0 && number <= 100; }
+
+/// The class's `<rollout_percent>`, which is no condition: the server judges it for each version.
+std::optional<double> rollout_percent_of(const PlanClass& plan_class);
+
 namespace engine {
 
 struct Access {

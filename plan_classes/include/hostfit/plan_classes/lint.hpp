@@ -12,6 +12,7 @@ namespace hostfit {
 enum class Severity {
   error,    ///< The class matches nobody, or not whom it was meant to.
   warning,  ///< The class works, but probably holds a mistake.
+  note,     ///< It matters only for a use that the project may never make. It fails no check.
 };
 
 struct LintFinding {
