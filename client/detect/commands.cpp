@@ -43,13 +43,15 @@ cli::ExitStatus run_detect(const DetectCommand& options) {
 }
 
 struct CaptureCommand {
-  DetectOptions detection;
+  /// A bug report must show the devices as they are now.
+  DetectOptions detection{.recheck = true};
   std::string file;
 };
 
 void declare_capture(cli::Command command, CaptureCommand& options) {
   command.option("FILE", options.file, "Where to save it; - for standard output").required();
   declare_probe_options(command, options.detection);
+  declare_boinc_dir(command, options.detection);
   declare_refresh(command, options.detection);
 }
 
@@ -62,7 +64,7 @@ cli::ExitStatus run_capture(const CaptureCommand& options) {
   }
   write_file(options.file, text);
   fmt::print(stderr,
-             "Saved {0}, without host name, user name, addresses or serial numbers.\n"
+             "Saved {0}, without host name, user name, addresses, serial numbers or UUIDs.\n"
              "Replay it with `hostfit detect --from {0}` or `hostfit doctor --from {0}`.\n",
              printable(options.file));
   return cli::ExitStatus::done;

@@ -37,7 +37,7 @@ Gpu read_card(const Answers& platform, const Answers& card) {
 
 }  // namespace
 
-void add_cuda_cards(Host& host, const Listing& cuda) {
+void add_cuda_cards(Host& host, const ProbeListing& cuda) {
   if (cuda.status != DriverStatus::ok) host.remarks.push_back("CUDA: " + cuda.detail);
   for (const RawPlatform& platform : cuda.platforms) {
     for (const RawDevice& card : platform.devices) {

@@ -3,9 +3,12 @@
 #include <future>
 
 #include "detect/capture.hpp"
+#include "detect/engine_cache.hpp"
 #include "detect/interpret.hpp"
-#include "detect/live.hpp"
+#include "detect/listings.hpp"
+#include "detect/proofs.hpp"
 #include "support/files.hpp"
+#include "system/boinc.hpp"
 #include "system/describe.hpp"
 
 namespace hostfit::client {
@@ -31,11 +34,17 @@ Detection replay(const DetectOptions& options) {
 }
 
 Detection look(const DetectOptions& options) {
-  const std::shared_ptr<const System> system(new System(System::live()));
+  EngineCache engines(options);
+  SystemRecord given = naming_boinc_folder(options.boinc_dir);
+  given.insert(engines.answers().begin(), engines.answers().end());
+  const std::shared_ptr<const System> system(new System(System::live("/", std::move(given))));
+  Probe probe(options);
   std::future<Host> facts = std::async(std::launch::async, describe_system, std::cref(*system));
-  RawMachine raw = list_machine(*system, options);
+  RawMachine raw = list_machine(*system, probe);
   Host host = facts.get();
-  if (!options.no_verify) prove_machine(raw, host.cpu, options);
+  engines.keep(*system);
+  if (!options.no_verify) prove_machine(raw, interpret(host, raw).host, options, probe);
+  raw.probe_error = probe.start_error();
   Detection detection = interpret(std::move(host), std::move(raw));
   detection.system = system;
   return detection;
@@ -56,6 +65,12 @@ void declare_detect_options(cli::Command command, DetectOptions& options) {
   declare_probe_options(command, options);
   command.option("--from", options.from, "Replay a machine that `hostfit capture` saved")
       .placeholder("FILE");
+}
+
+void declare_boinc_dir(cli::Command command, DetectOptions& options) {
+  command
+      .option("--boinc-dir", options.boinc_dir, "BOINC's data folder, if it is in no usual place")
+      .placeholder("DIR");
 }
 
 Detection detect(const DetectOptions& options) {

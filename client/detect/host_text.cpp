@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 
+#include "detect/opencl_device.hpp"
 #include "hardware/believed.hpp"
 #include "hardware/nvidia.hpp"
 #include "hardware/peak_flops.hpp"
 #include "model/platforms.hpp"
 #include "support/text.hpp"
+#include "support/wording.hpp"
 
 namespace hostfit::client {
 namespace {
@@ -79,18 +82,24 @@ void write_proof(Page& page, const OpenclDevice& device) {
   if (!device.verified) {
     page.row("", device.available ? "not tried" : "not tried; the driver calls it unavailable");
   } else if (*device.verified) {
-    page.row("", "works: " + Phrases()
-                                 .add("{}", device.measured_flops)
-                                 .add("{} double", device.measured_double_flops)
-                                 .add("{}", device.measured_bandwidth)
-                                 .joined());
+    page.row("", (device.measured_is_lower_bound ? "works: at least " : "works: ") +
+                     Phrases()
+                         .add("{}", device.measured_flops)
+                         .add("{} double", device.measured_double_flops)
+                         .add("{}", device.measured_bandwidth)
+                         .joined());
+    if (device.measured_is_lower_bound) {
+      page.row("", "other work slowed it, so it is measured again at a quieter time");
+    }
+  } else if (device.error == no_compiler_error) {
+    page.row("", describe({.kind = CauseKind::no_compiler}));
   } else {
     page.row("", fmt::format("FAILS at {}: {}", to_string(*device.failed_step), device.error));
     for (const std::string_view line : split(device.build_log, '\n')) {
       if (!trim(line).empty()) page.row("", fmt::format("| {}", trim(line)));
     }
   }
-  if (device.hidden) page.row("", "hidden: it vanishes when an app loads all drivers");
+  if (device.hidden) page.row("", "hidden: an app sees it only when it is given this driver alone");
 }
 
 Phrases driver_phrases(const OpenclDevice& device) {
@@ -139,7 +148,9 @@ void write_gpu(Page& page, const Gpu& gpu) {
   }
 }
 
-void write_drivers(Page& page, const Host& host) {
+void write_drivers(Page& page, const Detection& detection) {
+  const Host& host = detection.host;
+  if (host.drivers.empty() && !detection.probe_error.empty()) return;
   page.heading("OpenCL drivers");
   if (host.drivers.empty()) page.row("none", "no driver is registered");
   for (const DriverReport& driver : host.drivers) {
@@ -157,6 +168,11 @@ void write_notes(Page& page, const Detection& detection) {
   for (const LeftOutDevice& left : detection.left_out) {
     std::string note = fmt::format("{} {}", left.device.name, reasons[static_cast<int>(left.why)]);
     if (std::ranges::count(notes, note) == 0) notes.push_back(std::move(note));
+  }
+  if (const auto minutes = detection.raw.oldest_proof / std::chrono::minutes(1); minutes > 0) {
+    notes.push_back(
+        fmt::format("The oldest proof was made {} ago; --refresh repeats it.",
+                    minutes < 60 ? counted(minutes, "minute") : counted(minutes / 60, "hour")));
   }
   if (!notes.empty()) page.heading("Notes");
   for (const std::string& note : notes) page.line("  " + note);
@@ -180,7 +196,7 @@ std::string write_host_text(const Detection& detection) {
   write_system(page, detection.host);
   for (const Gpu& gpu : detection.host.gpus) write_gpu(page, gpu);
   for (const OpenclDevice& device : detection.host.opencl_cpu_prop) write_cpu_driver(page, device);
-  write_drivers(page, detection.host);
+  write_drivers(page, detection);
   write_notes(page, detection);
   if (needs_the_doctor(detection)) page.heading("`hostfit doctor` gives causes and remedies.");
   return page.text();

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "system/system.hpp"
@@ -9,7 +10,7 @@
 // Where each operating system keeps things.
 namespace hostfit::client {
 
-struct Registration {
+struct DriverRegistration {
   std::string icd;
   std::string library;  ///< Empty when the file names none.
   std::string fault;    ///< Why it names none.
@@ -17,10 +18,20 @@ struct Registration {
   bool irregular = false;
   /// It is the loader itself, which stands for any drivers that only it can find.
   bool stands_in = false;
+  std::string folder;    ///< That of the .icd file, if all of that folder was read.
+  std::string variable;  ///< The variable that names that folder, the file or the library, if any.
 };
 
-/// The OpenCL drivers that an app's loader would try.
-std::vector<Registration> registered_drivers(const System& system);
+/// The OpenCL drivers that the system's usual loader would try.
+std::vector<DriverRegistration> registered_drivers(const System& system);
+/// Those in a folder that the real loader was seen to read.
+std::vector<DriverRegistration> registered_in(const System& system, const std::string& folder);
+
+/// Without the slashes at its end, so that two names of one folder compare equal.
+inline std::string plain_folder_name(std::string_view name) {
+  while (name.size() > 1 && name.ends_with('/')) name.remove_suffix(1);
+  return std::string(name);
+}
 
 std::filesystem::path probe_program();
 

@@ -23,6 +23,7 @@ void read_proof(const Answers& proof, OpenclDevice& device) {
     device.measured_flops = measured<Flops>(proof, key::flops);
     device.measured_double_flops = measured<Flops>(proof, key::double_flops);
     device.measured_bandwidth = measured<BytesPerSecond>(proof, key::bandwidth);
+    device.measured_is_lower_bound = proof.contains(disturbed_key);
     return;
   }
   device.failed_step =
@@ -35,8 +36,16 @@ void read_proof(const Answers& proof, OpenclDevice& device) {
 
 std::optional<ListedDevice> read_opencl_device(const RawPlatform& platform, const RawDevice& raw) {
   std::optional<ListedDevice> listed = opencl::decode_device(platform.answers, raw.answers);
-  if (listed) read_proof(raw.proof, listed->device);
+  if (!listed) return listed;
+  // Apps for an FPGA come ready built, so a proof from source says nothing of one.
+  const bool cannot_be_proved =
+      listed->kind == DeviceKind::accelerator && lacks_compiler(raw.proof);
+  if (!cannot_be_proved) read_proof(raw.proof, listed->device);
   return listed;
+}
+
+bool lacks_compiler(const Answers& proof) {
+  return text_in(proof, key::error) == no_compiler_error;
 }
 
 }  // namespace hostfit::client

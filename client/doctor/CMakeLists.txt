@@ -1,5 +1,8 @@
 target_sources(hostfit_client PRIVATE
   board_rules.cpp
+  boinc_device_rules.cpp
+  boinc_gpus.cpp
+  boinc_setting_rules.cpp
   card_rules.cpp
   commands.cpp
   device_rules.cpp
@@ -8,6 +11,9 @@ target_sources(hostfit_client PRIVATE
   hardware_knowledge.cpp
   machine_rules.cpp
   output.cpp
+  packages.cpp
   patient.cpp
+  remedies.cpp
+  surroundings_rules.cpp
   windows/rules.cpp
   wording.cpp)

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "doctor/hardware_knowledge.hpp"
+#include "doctor/packages.hpp"
 #include "doctor/rules.hpp"
 #include "support/text.hpp"
 
@@ -19,7 +19,7 @@ bool is_offered(const Host& host) {
 
 const DriverReport* driver_for(const Patient& patient, const BoardGpu& gpu) {
   const auto is_for_it = [&](const DriverReport& driver) {
-    return gpu.opencl == BoardOpencl::rusticl ? contains_any_case(driver.library, "rusticl")
+    return gpu.opencl == BoardOpencl::rusticl ? is_rusticl(driver)
                                               : contains_any_case(driver.icd, gpu.family) ||
                                                     contains_any_case(driver.library, gpu.family);
   };
@@ -32,7 +32,7 @@ Finding explain_missing_driver(const Patient& patient, const BoardGpu& gpu) {
       "For GPU work, install the board maker's OpenCL library for this GPU, and name it in an .icd "
       "file in /etc/OpenCL/vendors."};
   if (gpu.opencl == BoardOpencl::rusticl) {
-    remedy = how_to_install(Software::mesa_driver, patient.survey.distributions);
+    remedy = how_to_install(Software::mesa_driver, patient.inspection.distribution);
     remedy.advice += fmt::format(" Then set RUSTICL_ENABLE={}.", gpu.mesa_driver);
   }
   return {Code::no_driver, Severity::info, "no OpenCL driver for it is installed", remedy};
@@ -46,21 +46,16 @@ Finding explain_idle_driver(const Patient& patient, const BoardGpu& gpu,
             .message = fmt::format("its driver {} gave no list of devices", driver.icd),
             .remedy = {"Deal first with what is said above of that driver."}};
   }
-  const bool is_rusticl = gpu.opencl == BoardOpencl::rusticl;
-  if (is_rusticl && !patient.survey.rusticl_enabled) {
-    return {.code = Code::rusticl_disabled,
-            .message =
-                "Mesa's Rusticl is registered, but offers only the GPUs that RUSTICL_ENABLE names",
-            .remedy = {"Set that variable for the client and its apps.",
-                       "export RUSTICL_ENABLE=" + gpu.mesa_driver}};
+  const bool needs_rusticl = gpu.opencl == BoardOpencl::rusticl;
+  if (needs_rusticl && !patient.rusticl_drivers().are_in(patient.inspection.variables)) {
+    return explain_disabled_rusticl(patient);
   }
-  return {.code = Code::card_not_offered,
-          .message = fmt::format("it is not among the devices of {}", driver.icd),
-          .remedy = {is_rusticl ? fmt::format("Check that RUSTICL_ENABLE holds {}. If it does, "
-                                              "this GPU needs a newer Mesa, or is too old for it.",
-                                              gpu.mesa_driver)
-                                : "Install the release of that library that was made for this GPU "
-                                  "and this kernel."}};
+  return {
+      .code = Code::card_not_offered,
+      .message = fmt::format("it is not among the devices of {}", driver.icd),
+      .remedy = {needs_rusticl ? "This GPU needs a newer Mesa, or is too old for it."
+                               : "Install the release of that library that was made for this GPU "
+                                 "and this kernel."}};
 }
 
 Finding cause_for(const Patient& patient, const BoardGpu& gpu) {
@@ -85,7 +80,7 @@ Finding cause_for(const Patient& patient, const BoardGpu& gpu) {
 
 void check_board_gpus(const Patient& patient, Findings& findings) {
   if (is_offered(patient.host)) return;
-  for (const BoardGpu& gpu : patient.survey.board_gpus) {
+  for (const BoardGpu& gpu : patient.inspection.board_gpus) {
     Finding finding = cause_for(patient, gpu);
     finding.message = fmt::format("No driver offers this board's {} GPU (kernel driver {}): {}.",
                                   gpu.family, gpu.card.adapter.kernel_driver, finding.message);

@@ -1,8 +1,10 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "model/finding_codes.hpp"
 
 namespace hostfit::client {
 
@@ -11,51 +13,7 @@ enum class Severity {
   info,
 };
 
-/// Scripts rely on these, so a code never changes its name or meaning.
-enum class Code {
-  no_loader,
-  no_driver,
-  no_kernel_driver,
-  driver_unregistered,
-  icd_points_nowhere,
-  icd_malformed,
-  missing_dependency,
-  driver_failed,
-  driver_crashed,
-  driver_timeout,
-  driver_mismatch,
-  drivers_conflict,
-  no_permission,
-  denied_by_policy,
-  device_not_in_sandbox,
-  hidden_by_variable,
-  rusticl_disabled,
-  hardware_too_old,
-  card_not_offered,
-  device_failing,
-  software_renderer,
-  card_passed_through,
-  driver_without_devices,
-  emulator,
-  repeated_platform,
-  several_drivers,
-  cpus_limited,
-  detection_remark,
-  no_opencl,
-};
-
-/// In the order of `Code`.
-inline constexpr auto code_names = std::to_array<std::string_view>({
-    "no_loader",          "no_driver",           "no_kernel_driver",       "driver_unregistered",
-    "icd_points_nowhere", "icd_malformed",       "missing_dependency",     "driver_failed",
-    "driver_crashed",     "driver_timeout",      "driver_mismatch",        "drivers_conflict",
-    "no_permission",      "denied_by_policy",    "device_not_in_sandbox",  "hidden_by_variable",
-    "rusticl_disabled",   "hardware_too_old",    "card_not_offered",       "device_failing",
-    "software_renderer",  "card_passed_through", "driver_without_devices", "emulator",
-    "repeated_platform",  "several_drivers",     "cpus_limited",           "detection_remark",
-    "no_opencl",
-});
-static_assert(code_names.size() == static_cast<std::size_t>(Code::no_opencl) + 1);
+using Code = FindingCode;
 
 struct Remedy {
   std::string advice;
@@ -69,14 +27,12 @@ struct Finding {
   Severity severity = Severity::error;
   std::string message;
   Remedy remedy;
-  std::string detail;  ///< A driver's own words at length, such as a build log.
+  std::string detail;                  ///< A driver's own words at length, such as a build log.
+  std::vector<std::string> resources;  ///< Those that get less work because of it, where known.
 
   bool operator==(const Finding&) const = default;
 };
 
-constexpr std::string_view to_string(Code code) {
-  return code_names[static_cast<std::size_t>(code)];
-}
 constexpr std::string_view to_string(Severity severity) {
   return severity == Severity::error ? "error" : "info";
 }

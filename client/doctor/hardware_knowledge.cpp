@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "doctor/wording.hpp"
 #include "hardware/nvidia.hpp"
+#include "model/resources.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::client {
@@ -24,17 +26,16 @@ constexpr Age radeon_hd_4000{
     Support::abandoned, "Only AMD's Catalyst Legacy driver of 2013 offers it, with OpenCL 1.0."};
 constexpr Age radeon_terascale{
     Support::legacy,
-    "Install Mesa's OpenCL drivers: ROCm leaves this card out. Clover offers it with OpenCL 1.1, "
-    "and Rusticl does on trial with RUSTICL_ENABLE=r600."};
+    "Install Mesa's OpenCL drivers: ROCm leaves this card out. Clover, which Mesa has up to 25.1, "
+    "offers it with OpenCL 1.1. Rusticl's support for it is experimental."};
 constexpr Age before_ivy_bridge{Support::never, "Intel's GPUs compute from Ivy Bridge (2012) on."};
 constexpr Age intel_gen7{
-    Support::legacy,
-    "Install Beignet, if your distribution still has it: Intel's current driver leaves this GPU "
-    "out."};
+    Support::abandoned_on_linux,
+    "Its only driver for Linux was Beignet, which current distributions no longer carry."};
 constexpr Age intel_gen8_to_11{
     Support::legacy,
-    "Install Intel's compute runtime 24.35 or earlier (intel-opencl-icd, or its legacy1 package): "
-    "later ones leave this GPU out."};
+    "Install Intel's compute runtime 24.35 or earlier (Intel's packages call it legacy1), since "
+    "later ones leave this GPU out. Mesa's Rusticl offers it too."};
 
 struct IdRange {
   Vendor vendor;
@@ -83,6 +84,17 @@ constexpr auto id_ranges = std::to_array<IdRange>({
     {Vendor::intel, 0x9b21, 0x9bf6, intel_gen8_to_11},
 });
 
+/// The first and the last PCI device id of each run of those cards.
+constexpr auto gcn_ids_before_vega = std::to_array<std::pair<std::uint32_t, std::uint32_t>>({
+    {0x1304, 0x131d},
+    {0x6600, 0x666f},
+    {0x6780, 0x683f},
+    {0x6900, 0x699f},
+    {0x6fdf, 0x6fdf},
+    {0x7300, 0x730f},
+    {0x9830, 0x98e4},
+});
+
 struct DriverSign {
   std::string_view text;
   Vendor vendor;
@@ -100,51 +112,15 @@ constexpr auto driver_signs = std::to_array<DriverSign>({
     {"beignet", Vendor::intel},
 });
 
-struct Package {
-  Software software;
-  std::string_view distribution;
-  std::string_view command;
-};
-
-constexpr auto packages = std::to_array<Package>({
-    {Software::loader, "debian", "sudo apt install ocl-icd-libopencl1"},
-    {Software::loader, "fedora", "sudo dnf install ocl-icd"},
-    {Software::loader, "arch", "sudo pacman -S ocl-icd"},
-    {Software::nvidia_driver, "ubuntu", "sudo ubuntu-drivers install"},
-    {Software::nvidia_driver, "debian", "sudo apt install nvidia-driver nvidia-opencl-icd"},
-    {Software::nvidia_driver, "arch", "sudo pacman -S opencl-nvidia"},
-    {Software::amd_driver, "debian", "sudo apt install mesa-opencl-icd"},
-    {Software::amd_driver, "fedora", "sudo dnf install rocm-opencl"},
-    {Software::amd_driver, "arch", "sudo pacman -S rocm-opencl-runtime"},
-    {Software::intel_driver, "debian", "sudo apt install intel-opencl-icd"},
-    {Software::intel_driver, "fedora", "sudo dnf install intel-compute-runtime"},
-    {Software::intel_driver, "arch", "sudo pacman -S intel-compute-runtime"},
-    {Software::mesa_driver, "debian", "sudo apt install mesa-opencl-icd"},
-    {Software::mesa_driver, "fedora", "sudo dnf install mesa-libOpenCL"},
-    {Software::cpu_driver, "debian", "sudo apt install pocl-opencl-icd"},
-    {Software::cpu_driver, "fedora", "sudo dnf install pocl"},
-    {Software::cpu_driver, "arch", "sudo pacman -S pocl"},
-});
-
-std::string_view advice_for(Software software) {
-  switch (software) {
-    case Software::loader:
-      return "Install an OpenCL ICD loader, such as ocl-icd.";
-    case Software::nvidia_driver:
-      return "Install NVIDIA's driver with its OpenCL part.";
-    case Software::amd_driver:
-      return "Install AMD's ROCm OpenCL runtime, or Mesa's OpenCL drivers.";
-    case Software::intel_driver:
-      return "Install Intel's compute runtime.";
-    case Software::mesa_driver:
-      return "For GPU work, install the OpenCL drivers of a recent Mesa.";
-    case Software::cpu_driver:
-      break;
-  }
-  return "For OpenCL work on the CPU, install PoCL or, on x86, Intel's CPU runtime.";
+const Age* age_of(const DisplayAdapter& adapter) {
+  const Vendor vendor = vendor_of(adapter);
+  const auto* range = std::ranges::find_if(id_ranges, [&](const IdRange& ids) {
+    return ids.vendor == vendor && ids.first <= adapter.device_id && adapter.device_id <= ids.last;
+  });
+  return range != id_ranges.end() ? &range->age : nullptr;
 }
 
-Generation nvidia_generation(std::uint32_t device_id) {
+CardGeneration nvidia_generation(std::uint32_t device_id) {
   if (nvidia::is_pci_id_before_cuda(device_id)) {
     return {Support::never, "NVIDIA's cards compute from the GeForce 8 series on."};
   }
@@ -171,15 +147,20 @@ Vendor vendor_of(const DisplayAdapter& adapter) {
   return hostfit::vendor_of(OpenclDevice{.vendor_id = adapter.vendor_id});
 }
 
-Generation generation_of(const DisplayAdapter& adapter) {
+CardGeneration generation_of(const DisplayAdapter& adapter) {
   const Vendor vendor = vendor_of(adapter);
   if (vendor == Vendor::other) return {Support::display_only};
   if (vendor == Vendor::nvidia) return nvidia_generation(adapter.device_id);
-  const auto* range = std::ranges::find_if(id_ranges, [&](const IdRange& ids) {
-    return ids.vendor == vendor && ids.first <= adapter.device_id && adapter.device_id <= ids.last;
-  });
-  if (range == id_ranges.end()) return {Support::current};
-  return {range->age.support, std::string(range->age.advice)};
+  const Age* age = age_of(adapter);
+  if (age == nullptr) return {Support::current};
+  return {age->support, std::string(age->advice)};
+}
+
+bool is_gcn_before_vega(const DisplayAdapter& adapter) {
+  return vendor_of(adapter) == Vendor::amd &&
+         std::ranges::any_of(gcn_ids_before_vega, [&](const auto& ids) {
+           return ids.first <= adapter.device_id && adapter.device_id <= ids.second;
+         });
 }
 
 bool is_gpu_driver_for(std::string_view path, Vendor vendor) {
@@ -188,22 +169,19 @@ bool is_gpu_driver_for(std::string_view path, Vendor vendor) {
   });
 }
 
-Software gpu_driver_of(Vendor vendor) {
-  if (vendor == Vendor::nvidia) return Software::nvidia_driver;
-  return vendor == Vendor::amd ? Software::amd_driver : Software::intel_driver;
+std::optional<MesaDriver> rusticl_driver_for(const DisplayAdapter& adapter) {
+  const Support support = generation_of(adapter).support;
+  if (support < Support::legacy) return std::nullopt;
+  const Vendor vendor = vendor_of(adapter);
+  if (vendor == Vendor::intel) return MesaDriver{"iris", Version::of(22, 3)};
+  if (vendor != Vendor::amd) return std::nullopt;
+  return support == Support::legacy ? MesaDriver{"r600", Version::of(23, 2)}
+                                    : MesaDriver{"radeonsi", Version::of(23, 1)};
 }
 
-Remedy how_to_install(Software software, const std::vector<std::string>& distributions) {
-  Remedy remedy{std::string(advice_for(software))};
-  for (const std::string& distribution : distributions) {
-    const auto* package = std::ranges::find_if(packages, [&](const Package& row) {
-      return row.software == software && row.distribution == distribution;
-    });
-    if (package == packages.end()) continue;
-    remedy.command = package->command;
-    break;
-  }
-  return remedy;
+std::string resource_of(const DisplayAdapter& adapter) {
+  const KnownResource* row = find_resource(vendor_of(adapter));
+  return row != nullptr ? std::string(row->name) : "";
 }
 
 }  // namespace hostfit::client

@@ -17,7 +17,8 @@ std::string in_words(const std::vector<std::string>& items) {
 
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](char c) {
-    return is_digit(c) || (to_lower(c) >= 'a' && to_lower(c) <= 'z') || contains("/._-+", {&c, 1});
+    return is_digit(c) || (to_lower(c) >= 'a' && to_lower(c) <= 'z') ||
+           contains("/._-+,:", {&c, 1});
   };
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
   return fmt::format("'{}'", fmt::join(split(text, '\''), "'\\''"));
@@ -33,6 +34,11 @@ std::string title_of(const DisplayAdapter& adapter) {
                      to_string(adapter.address));
 }
 
+std::string title_of(const DriverReport& driver) {
+  if (driver.library.empty() || driver.library == driver.icd) return driver.icd;
+  return fmt::format("{} ({})", driver.icd, driver.library);
+}
+
 std::string driver_title(const OpenclDevice& device) {
   const std::string& name =
       device.platform_name.empty() ? device.platform_vendor : device.platform_name;
@@ -41,6 +47,16 @@ std::string driver_title(const OpenclDevice& device) {
 
 std::string_view file_name(std::string_view path) {
   return path.substr(path.find_last_of("/\\") + 1);
+}
+
+bool lies_in(std::string_view path, std::string_view folder) {
+  while (folder.ends_with('/')) folder.remove_suffix(1);
+  return !folder.empty() && path.starts_with(folder) &&
+         (path.size() == folder.size() || path[folder.size()] == '/');
+}
+
+void add_once(std::vector<std::string>& items, std::string_view item) {
+  if (!item.empty() && std::ranges::count(items, item) == 0) items.emplace_back(item);
 }
 
 }  // namespace hostfit::client

@@ -26,6 +26,7 @@ struct Attribute {
 constexpr auto attributes = std::to_array<Attribute>({
     {key::clock_khz, 13},
     {key::multiprocessors, 16},
+    {key::compute_mode, 20},
     {key::capability_major, 75},
     {key::capability_minor, 76},
 });
@@ -37,6 +38,12 @@ struct NvmlMemory {
   std::uint64_t total = 0;
   std::uint64_t free = 0;
   std::uint64_t used = 0;
+};
+
+/// In percent of the last second or so.
+struct NvmlUse {
+  unsigned cores = 0;
+  unsigned memory = 0;
 };
 
 /// The arguments must have exactly the types that the function takes.
@@ -71,12 +78,14 @@ void say_uuid(const Library& cuda, int device) {
   say(key::uuid, numbers);
 }
 
-void say_free_memory(const Library& nvml, const std::string& address) {
+void say_use(const Library& nvml, const std::string& address) {
   void* card = nullptr;
-  NvmlMemory memory;
-  if (call(nvml, "nvmlDeviceGetHandleByPciBusId_v2", address.c_str(), &card) == success &&
-      call(nvml, "nvmlDeviceGetMemoryInfo", card, &memory) == success) {
+  if (call(nvml, "nvmlDeviceGetHandleByPciBusId_v2", address.c_str(), &card) != success) return;
+  if (NvmlMemory memory; call(nvml, "nvmlDeviceGetMemoryInfo", card, &memory) == success) {
     say(key::free_memory, std::to_string(memory.free));
+  }
+  if (NvmlUse use; call(nvml, "nvmlDeviceGetUtilizationRates", card, &use) == success) {
+    say(key::busy_percent, std::to_string(use.cores));
   }
 }
 
@@ -98,7 +107,7 @@ void list_card(const Library& cuda, const Library& nvml, int device) {
   say_uuid(cuda, device);
   if (const std::string address = pci_address_of(cuda, device); !address.empty()) {
     say(key::pci_address, address);
-    say_free_memory(nvml, address);
+    say_use(nvml, address);
   }
 }
 

@@ -4,6 +4,7 @@
 #include "probe/opencl.hpp"
 #include "probe/protocol.hpp"
 #include "probe/tasks.hpp"
+#include "probe/witness.hpp"
 
 namespace hostfit::probe {
 namespace {
@@ -81,6 +82,11 @@ std::string why_skipped(const char* name) {
   cl_uint count = 0;
   const cl_int status = entry(0, nullptr, &count);
   if (status == CL_PLATFORM_NOT_FOUND_KHR) return {};
+  // Intel's driver for GPUs says this whenever it can open no card.
+  if (status == CL_OUT_OF_HOST_MEMORY) {
+    say(key::no_card, entry_name + (" gives " + error_name(status)));
+    return {};
+  }
   if (status != CL_SUCCESS) return entry_name + (" gives " + error_name(status));
   return count == 0 ? "" : "the OpenCL loader refuses its platforms";
 }
@@ -92,9 +98,14 @@ void list_opencl(const char* library) {
     say(key::no_loader, error);
     return;
   }
+  if (loader_function("clGetPlatformIDs") == nullptr) {
+    return say(key::no_loader, std::string(opencl_loader_name) + " lacks clGetPlatformIDs");
+  }
+  watch_loader();
   const std::vector<cl_platform_id> platforms = find_platforms();
-  for (cl_platform_id platform : platforms) list_platform(platform);
   const bool names_a_driver = library != nullptr && std::strcmp(library, opencl_loader_name) != 0;
+  if (names_a_driver && !platforms.empty() && is_absent(library)) return say(key::other_drivers);
+  for (cl_platform_id platform : platforms) list_platform(platform);
   if (!platforms.empty() || !names_a_driver) return;
   if (const std::string why = why_skipped(library); !why.empty()) say(key::fault, why);
 }

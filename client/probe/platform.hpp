@@ -14,9 +14,6 @@ void say(std::string_view key, std::string_view value = {});
 /// Ends the process without running exit handlers. Drivers' are slow, and some hang or crash.
 [[noreturn]] void leave(int status);
 
-/// The processor time that this thread has used.
-double thread_seconds();
-
 /// Why the OpenCL ICD loader does not load; empty when it does.
 std::string loader_error();
 /// One of the loader's functions, or null.

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <chrono>
 #include <cstdint>
 
 #include "model/enum_names.hpp"
@@ -5,6 +7,7 @@
 #include "probe/protocol.hpp"
 #include "probe/speed.hpp"
 #include "probe/tasks.hpp"
+#include "probe/witness.hpp"
 
 namespace hostfit::probe {
 namespace {
@@ -13,16 +16,34 @@ constexpr cl_uint proof_rounds = 2;
 
 void begin(ProofStep step) { say(key::step, name_of(step)); }
 
-void say_rate(std::string_view key, double rate) {
-  say(key, std::to_string(static_cast<std::uint64_t>(rate)));
+void say_figure(std::string_view key, double figure) {
+  say(key, std::to_string(static_cast<std::uint64_t>(std::max(figure, 0.0))));
 }
 
 Workbench open_device(std::size_t platform_index, std::size_t device_index) {
   const std::vector<cl_platform_id> platforms = find_platforms();
-  if (platform_index >= platforms.size()) throw Refusal(CL_PLATFORM_NOT_FOUND_KHR);
+  if (platform_index >= platforms.size()) throw DriverRefusal(CL_PLATFORM_NOT_FOUND_KHR);
   const DeviceList list = find_devices(platforms[platform_index]);
-  if (device_index >= list.devices.size()) throw Refusal(CL_DEVICE_NOT_FOUND);
+  if (device_index >= list.devices.size()) throw DriverRefusal(CL_DEVICE_NOT_FOUND);
   return {platforms[platform_index], list.devices[device_index].id};
+}
+
+/// Says the speed, and all from which the parent judges whether other work disturbed it.
+double measure_single(const Arithmetic<cl_float>& arithmetic) {
+  using Clock = std::chrono::steady_clock;
+  const ProcessorTime before = processor_time();
+  const Clock::time_point start = Clock::now();
+  const Rate flops = arithmetic.measure_flops();
+  const double one_percent = std::chrono::duration<double>(Clock::now() - start).count() / 100;
+  const ProcessorTime after = processor_time();
+  say_figure(key::flops, flops.best);
+  say_figure(key::typical_flops, flops.median);
+  say_figure(key::cpu_percent_used, (after.used - before.used) / one_percent);
+  if (before.awaited && after.awaited) {
+    say_figure(key::cpu_percent_awaited, (*after.awaited - *before.awaited) / one_percent);
+  }
+  say_figure(key::launch_microseconds, arithmetic.measure_launch() * 1e6);
+  return flops.best;
 }
 
 void measure_double(const Workbench& bench) {
@@ -32,7 +53,7 @@ void measure_double(const Workbench& bench) {
   const Arithmetic<cl_double> arithmetic(bench, kernel, bench.largest_group(kernel));
   arithmetic.run(proof_rounds);
   if (!arithmetic.results_are_right(proof_rounds)) throw std::runtime_error("wrong result");
-  say_rate(key::double_flops, arithmetic.measure_flops());
+  say_figure(key::double_flops, arithmetic.measure_flops().best);
 }
 
 /// A refusal here costs its own figure only.
@@ -45,7 +66,7 @@ void attempt(Action action) {
   }
 }
 
-void prove(std::size_t platform_index, std::size_t device_index) {
+void prove(std::size_t platform_index, std::size_t device_index, bool measures) {
   begin(ProofStep::create_context);
   Workbench bench = open_device(platform_index, device_index);
   begin(ProofStep::create_queue);
@@ -62,20 +83,22 @@ void prove(std::size_t platform_index, std::size_t device_index) {
   arithmetic.run(proof_rounds);
   begin(ProofStep::check_result);
   if (!arithmetic.results_are_right(proof_rounds)) throw std::runtime_error("wrong result");
+  if (!measures) return say(key::verified);
 
   // A device that fails under load has not proved itself.
   begin(ProofStep::run_kernel);
-  const double flops = arithmetic.measure_flops();
-  say_rate(key::flops, flops);
+  const double flops = measure_single(arithmetic);
   say(key::verified);
-  attempt([&] { say_rate(key::bandwidth, measure_bandwidth(bench, program, flops)); });
+  attempt([&] { say_figure(key::bandwidth, measure_bandwidth(bench, program, flops)); });
   attempt([&] { measure_double(bench); });
 }
 
 }  // namespace
 
-void prove_device(std::size_t platform_index, std::size_t device_index) {
-  attempt([&] { prove(platform_index, device_index); });
+void prove_device(std::size_t platform_index, std::size_t device_index, bool measures) {
+  watch_inputs();
+  attempt([&] { prove(platform_index, device_index, measures); });
+  say_inputs();
 }
 
 }  // namespace hostfit::probe

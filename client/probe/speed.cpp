@@ -1,10 +1,13 @@
 #include "probe/speed.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <functional>
 #include <numeric>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 #include "probe/kernels.hpp"
 
@@ -13,27 +16,32 @@ namespace {
 
 constexpr std::size_t gpu_group_size = 256;
 
-/// The most repeats that `run` does in a second. A run is lengthened until the cost of starting it
+double median_of(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+/// The repeats that `run` does in a second. A run is lengthened until the cost of starting it
 /// no longer shows, yet stays far too short to freeze a screen.
-double best_rate(const std::function<double(cl_uint)>& run) {
+Rate rate_of(const std::function<double(cl_uint)>& run) {
   constexpr double long_enough = 0.01;
   constexpr double time_budget = 0.08;
   constexpr double most_repeats = 1 << 20;
   double repeats = 1;
   double best = 0;
-  int full_runs = 0;
-  for (double spent = 0; spent < time_budget || full_runs < 2;) {
+  std::vector<double> full_runs;
+  for (double spent = 0; spent < time_budget || full_runs.size() < 2;) {
     const double seconds = std::max(run(static_cast<cl_uint>(repeats)), 1e-6);
     best = std::max(best, repeats / seconds);
     if (seconds >= long_enough || repeats == most_repeats) {
       spent += std::max(seconds, long_enough);
-      ++full_runs;
+      full_runs.push_back(repeats / seconds);
     } else {
       const double growth = std::min(1.5 * long_enough / seconds, 16.0);
       repeats = std::min(std::ceil(repeats * growth), most_repeats);
     }
   }
-  return best;
+  return {best, median_of(std::move(full_runs))};
 }
 
 /// Enough groups to keep every unit busy, and the same number for each.
@@ -106,9 +114,18 @@ bool Arithmetic<Real>::results_are_right(cl_uint rounds) const {
 }
 
 template <class Real>
-double Arithmetic<Real>::measure_flops() const {
-  const auto lanes = static_cast<double>(grid_.items() * width_);
-  return 2 * chains * steps_in_a_round * lanes * best_rate([&](cl_uint n) { return run(n); });
+Rate Arithmetic<Real>::measure_flops() const {
+  const double in_a_round =
+      2 * chains * steps_in_a_round * static_cast<double>(grid_.items() * width_);
+  const Rate rounds = rate_of([&](cl_uint n) { return run(n); });
+  return {in_a_round * rounds.best, in_a_round * rounds.median};
+}
+
+template <class Real>
+double Arithmetic<Real>::measure_launch() const {
+  std::vector<double> seconds(9);
+  std::ranges::generate(seconds, [&] { return run(0); });
+  return median_of(std::move(seconds));
 }
 
 template class Arithmetic<cl_float>;
@@ -134,7 +151,7 @@ double measure_bandwidth(const Workbench& bench, cl_program program, double flop
   cl_mem memory = bench.create_buffer(grid.groups * group_bytes);
   bench.run(kernel, grid, 1, memory, cl_uint{1});
   return static_cast<double>(grid.groups * group_bytes) *
-         best_rate([&](cl_uint n) { return bench.run(kernel, grid, n, memory, cl_uint{0}); });
+         rate_of([&](cl_uint n) { return bench.run(kernel, grid, n, memory, cl_uint{0}); }).best;
 }
 
 }  // namespace hostfit::probe

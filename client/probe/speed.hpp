@@ -6,6 +6,12 @@
 
 namespace hostfit::probe {
 
+/// Work done in a second, over several runs.
+struct Rate {
+  double best = 0;
+  double median = 0;
+};
+
 /// The `multiply_add` kernel in one precision, `Real`: cl_float or cl_double.
 template <class Real>
 class Arithmetic {
@@ -19,7 +25,9 @@ class Arithmetic {
   double run(cl_uint rounds) const;
   /// Whether every work item left what `run(rounds)` should.
   [[nodiscard]] bool results_are_right(cl_uint rounds) const;
-  [[nodiscard]] double measure_flops() const;
+  [[nodiscard]] Rate measure_flops() const;
+  /// The usual seconds that a run with nothing to do takes.
+  [[nodiscard]] double measure_launch() const;
 
  private:
   static std::size_t vector_width(const Workbench& bench);

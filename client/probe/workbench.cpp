@@ -8,7 +8,7 @@ namespace hostfit::probe {
 namespace {
 
 void check(cl_int status) {
-  if (status != CL_SUCCESS) throw Refusal(status);
+  if (status != CL_SUCCESS) throw DriverRefusal(status);
 }
 
 /// `if_null` stands for the error of a driver that gives neither an object nor an error.
@@ -39,6 +39,11 @@ void Workbench::create_queue() {
 }
 
 cl_program Workbench::build(const char* source, const std::string& options) const {
+  // A driver that does not answer may still have a compiler.
+  cl_bool has_compiler = CL_TRUE;
+  cl().clGetDeviceInfo(device_, CL_DEVICE_COMPILER_AVAILABLE, sizeof has_compiler, &has_compiler,
+                       nullptr);
+  if (has_compiler == CL_FALSE) throw DriverRefusal(CL_COMPILER_NOT_AVAILABLE);
   cl_program program =
       create(CL_INVALID_PROGRAM, cl().clCreateProgramWithSource, context_, 1U, &source, nullptr);
   const cl_int status =
@@ -50,7 +55,7 @@ cl_program Workbench::build(const char* source, const std::string& options) cons
     return cl().clGetProgramBuildInfo(program, device_, CL_PROGRAM_BUILD_LOG, room, text, needed);
   };
   say(key::build_log, read_text(get_log).value_or(""));
-  throw Refusal(status);
+  throw DriverRefusal(status);
 }
 
 cl_kernel Workbench::create_kernel(cl_program program, const char* name) {

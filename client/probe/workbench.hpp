@@ -8,9 +8,9 @@
 namespace hostfit::probe {
 
 /// A call that the driver refused. `what()` is the name of the error.
-class Refusal : public std::runtime_error {
+class DriverRefusal : public std::runtime_error {
  public:
-  explicit Refusal(cl_int error) : std::runtime_error(error_name(error)) {}
+  explicit DriverRefusal(cl_int error) : std::runtime_error(error_name(error)) {}
 };
 
 /// A grid of work groups.
@@ -21,8 +21,8 @@ struct Grid {
   [[nodiscard]] std::size_t items() const { return groups * group_size; }
 };
 
-/// OpenCL's calls for one device, which throw `Refusal`. Nothing is released: the process ends
-/// soon, and a driver that crashes while it tidies up has still done its work.
+/// OpenCL's calls for one device, which throw `DriverRefusal`. Nothing is released: the process
+/// ends soon, and a driver that crashes while it tidies up has still done its work.
 class Workbench {
  public:
   /// Creates the context.

@@ -7,6 +7,9 @@
 
 namespace hostfit::client {
 
+/// Whether a driver's `library` is the loader, which then stands for drivers that only it can find.
+bool is_the_loader(std::string_view library);
+
 /// Singles out one OpenCL driver, for one run of one child.
 class SoleDriver {
  public:

@@ -2,80 +2,68 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <map>
 #include <utility>
+#include <vector>
 
 #include "support/text.hpp"
+#include "system/boinc_files.hpp"
 #include "system/describe.hpp"
+#include "system/inspection.hpp"
 #include "system/machine.hpp"
-#include "system/survey.hpp"
+#include "system/variables.hpp"
 
 namespace hostfit::client {
+namespace {
 
-System::System(std::optional<std::filesystem::path> root, SystemRecord given)
-    : root_(std::move(root)),
-      answers_(std::make_move_iterator(given.begin()), std::make_move_iterator(given.end())) {}
+/// Which projects a volunteer has joined is private, so each name after `start` gives way to a
+/// number.
+void number_names(std::string& text, std::string_view start, std::string_view noun,
+                  std::map<std::string, std::size_t>& numbers) {
+  for (std::size_t at = 0; (at = text.find(start, at)) != std::string::npos;) {
+    at += start.size();
+    const std::size_t length = text.find_first_of("\t\n<", at) - at;
+    const std::size_t number =
+        numbers.emplace(text.substr(at, length), numbers.size() + 1).first->second;
+    text.replace(at, length, fmt::format("{}-{}", noun, number));
+  }
+}
+
+}  // namespace
 
 System System::live(const std::filesystem::path& root, SystemRecord given) {
-  return {root, std::move(given)};
-}
-
-System System::replay(SystemRecord record) { return {std::nullopt, std::move(record)}; }
-
-std::optional<std::string> System::ask(std::string_view verb, std::string_view subject) const {
-  std::string question = subject.empty() ? std::string(verb) : fmt::format("{} {}", verb, subject);
-  std::unique_lock lock(mutex_);
-  if (const auto known = answers_.find(question); known != answers_.end()) return known->second;
-  if (!root_) return std::nullopt;
-  // A slow answer must not hold up another thread's question.
-  lock.unlock();
-  std::optional<std::string> answer = ask_machine(*root_, verb, std::string(subject));
-  lock.lock();
-  return answers_.emplace(std::move(question), std::move(answer)).first->second;
-}
-
-std::optional<std::string> System::read(std::string_view path) const { return ask("read", path); }
-
-std::string System::read_value(std::string_view path) const {
-  return std::string(trim(read(path).value_or("")));
-}
-
-std::vector<std::string> System::list(std::string_view folder) const {
-  const std::string lines = ask("list", folder).value_or("");
-  std::vector<std::string> names;
-  for (const std::string_view name : split(lines, '\n')) {
-    if (!name.empty()) names.emplace_back(name);
-  }
-  std::ranges::sort(names);
-  return names;
-}
-
-bool System::exists(std::string_view path) const { return ask("exists", path).has_value(); }
-
-std::optional<std::string> System::environment(std::string_view variable) const {
-  return ask("environment", variable);
+  const auto machine = [root](std::string_view verb, const std::string& subject) {
+    return ask_machine(root, verb, subject);
+  };
+  return {machine, std::move(given)};
 }
 
 SystemRecord System::record() const {
   const std::scoped_lock lock(mutex_);
   SystemRecord record;
+  std::map<std::string, std::size_t> projects;
+  std::map<std::string, std::size_t> apps;
   for (const auto& [question, answer] : answers_) {
-    if (answer) record.emplace(anonymous(question), anonymous(*answer));
+    if (!answer) continue;
+    const std::vector<std::string_view> words = split(question, ' ');
+    std::string text = *answer;
+    if (words.front() == "environment") text = without_card_ids(words.back(), text);
+    if (words.front().starts_with("boinc-")) {
+      number_names(text, project_url_start, "project", projects);
+      number_names(text, app_name_start, "app", apps);
+    }
+    record.emplace(anonymous(question), anonymous(text));
   }
   return record;
 }
 
 std::string System::anonymous(std::string_view text) const {
-  return root_ ? without_private_names(text) : std::string(text);
-}
-
-Host describe_system(const System& system) {
-  return system.os() == Os::windows ? describe_windows(system) : describe_linux(system);
+  return machine_ ? without_private_names(text) : std::string(text);
 }
 
 SystemRecord capture_system(const System& system) {
   describe_system(system);
-  survey_system(system);
+  inspect_system(system);
   return system.record();
 }
 

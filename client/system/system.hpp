@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -45,9 +46,12 @@ class System {
   [[nodiscard]] std::string anonymous(std::string_view text) const;
 
  private:
-  System(std::optional<std::filesystem::path> root, SystemRecord given);
+  using Machine =
+      std::function<std::optional<std::string>(std::string_view verb, const std::string& subject)>;
 
-  std::optional<std::filesystem::path> root_;  ///< None in a replay.
+  System(Machine machine, SystemRecord given);
+
+  Machine machine_;  ///< None in a replay.
   mutable std::mutex mutex_;
   mutable std::map<std::string, std::optional<std::string>> answers_;
 };

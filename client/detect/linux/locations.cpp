@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view icd_ending = ".icd";
 
-Registration read_icd(const System& system, const fs::path& file) {
+DriverRegistration read_icd(const System& system, const fs::path& file) {
   const std::optional<std::string> text = system.read(file.string());
   if (!text) return {.icd = file, .fault = "the file cannot be read"};
   constexpr std::string_view line_ends("\r\n\0", 3);
@@ -27,21 +27,16 @@ Registration read_icd(const System& system, const fs::path& file) {
       .icd = file, .library = library, .irregular = *text != library && *text != library + '\n'};
 }
 
-std::vector<Registration> read_folder(const System& system, const fs::path& folder) {
-  std::vector<Registration> found;
-  for (const std::string& name : system.list(folder.string())) {
-    if (name.ends_with(icd_ending)) found.push_back(read_icd(system, folder / name));
-  }
+std::vector<DriverRegistration> named_by(const char* variable,
+                                         std::vector<DriverRegistration> found) {
+  for (DriverRegistration& registration : found) registration.variable = variable;
   return found;
 }
 
 /// OCL_ICD_VENDORS names a folder, an .icd file (in the usual folder, or anywhere) or a library.
-std::vector<Registration> read_vendors(const System& system) {
-  fs::path usual = system.environment("OPENCL_VENDOR_PATH").value_or("");
-  if (usual.empty()) usual = "/etc/OpenCL/vendors";
-  const std::string chosen = system.environment("OCL_ICD_VENDORS").value_or("");
-  if (chosen.empty()) return read_folder(system, usual);
-  if (system.ask("list", chosen)) return read_folder(system, chosen);
+std::vector<DriverRegistration> read_chosen(const System& system, const std::string& chosen,
+                                            const fs::path& usual) {
+  if (system.ask("list", chosen)) return registered_in(system, chosen);
   if (chosen.ends_with(icd_ending)) {
     const fs::path in_usual = usual / chosen;
     const bool is_usual = !contains(chosen, "/") && system.exists(in_usual.string());
@@ -52,16 +47,37 @@ std::vector<Registration> read_vendors(const System& system) {
   return {{.icd = chosen, .library = chosen}};
 }
 
+std::vector<DriverRegistration> read_vendors(const System& system) {
+  const std::string moved = system.environment("OPENCL_VENDOR_PATH").value_or("");
+  const std::string usual = moved.empty() ? "/etc/OpenCL/vendors" : moved;
+  const std::string chosen = system.environment("OCL_ICD_VENDORS").value_or("");
+  if (!chosen.empty()) return named_by("OCL_ICD_VENDORS", read_chosen(system, chosen, usual));
+  return named_by(moved.empty() ? "" : "OPENCL_VENDOR_PATH", registered_in(system, usual));
+}
+
 }  // namespace
 
-std::vector<Registration> registered_drivers(const System& system) {
-  std::vector<Registration> found = read_vendors(system);
-  // Khronos's loader adds these, and Debian's ignores them.
+std::vector<DriverRegistration> registered_in(const System& system, const std::string& folder) {
+  std::vector<DriverRegistration> found;
+  for (const std::string& name : system.list(folder)) {
+    if (!name.ends_with(icd_ending)) continue;
+    found.push_back(read_icd(system, fs::path(folder) / name));
+    found.back().folder = plain_folder_name(folder);
+  }
+  return found;
+}
+
+std::vector<DriverRegistration> registered_drivers(const System& system) {
+  std::vector<DriverRegistration> found = read_vendors(system);
+  // Khronos's loader adds these, and Debian's ignores them. Which this one is, the probe finds out.
   const std::string extras = system.environment("OCL_ICD_FILENAMES").value_or("");
   for (const std::string_view name : split(extras, ':')) {
-    const auto is_it = [&](const Registration& known) { return known.library == name; };
+    const auto is_it = [&](const DriverRegistration& known) { return known.library == name; };
     if (name.empty() || std::ranges::any_of(found, is_it)) continue;
-    found.push_back({.icd = std::string(name), .library = std::string(name), .irregular = true});
+    found.push_back({.icd = std::string(name),
+                     .library = std::string(name),
+                     .irregular = true,
+                     .variable = "OCL_ICD_FILENAMES"});
   }
   return found;
 }

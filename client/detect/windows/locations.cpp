@@ -11,8 +11,8 @@ namespace hostfit::client {
 namespace fs = std::filesystem;
 
 // No file stands between the registry and a driver, so the library names itself.
-std::vector<Registration> registered_drivers(const System& system) {
-  std::vector<Registration> found;
+std::vector<DriverRegistration> registered_drivers(const System& system) {
+  std::vector<DriverRegistration> found;
   for (const std::string& library : windows::registered_libraries(system)) {
     const bool is_loader = library == windows_loader;
     // Old loaders overlook some of the places, and the probe of one driver goes around the loader.
@@ -20,6 +20,11 @@ std::vector<Registration> registered_drivers(const System& system) {
         {.icd = library, .library = library, .irregular = !is_loader, .stands_in = is_loader});
   }
   return found;
+}
+
+std::vector<DriverRegistration> registered_in(const System& /*system*/,
+                                              const std::string& /*folder*/) {
+  return {};
 }
 
 // Without it every driver would look broken, to the volunteer and to the project.

@@ -89,7 +89,7 @@ Finding trouble_in_device_manager(std::uint32_t problem) {
 Finding why_unoffered(const Patient& patient, const Card& card) {
   const Vendor vendor = vendor_of(card.adapter);
   const Severity if_missed = patient.has_usable_gpu() ? Severity::info : Severity::error;
-  if (const Generation age = generation_of(card.adapter); age.support < Support::legacy) {
+  if (const CardGeneration age = generation_of(card.adapter); age.support <= Support::abandoned) {
     return {Code::hardware_too_old,
             if_missed,
             "it is too old for any current OpenCL driver",
@@ -103,16 +103,16 @@ Finding why_unoffered(const Patient& patient, const Card& card) {
             "its maker's driver is not installed",
             {std::string(reinstall)}};
   }
-  const auto& filters = patient.survey.device_filters;
-  if (const auto filter = std::ranges::find(filters, vendor, &DeviceFilter::vendor);
-      filter != filters.end()) {
-    return {Code::hidden_by_variable,
-            if_missed,
-            fmt::format("{} is set to {}", filter->variable, in_quotes(filter->value)),
-            {"If the card is not meant to be left out, delete the variable, under \"Edit the "
-             "system environment variables\"."}};
+  const Variables& variables = patient.inspection.variables;
+  if (const DriverVariable* filter = filter_for(variables, vendor)) {
+    return {
+        Code::hidden_by_variable,
+        if_missed,
+        fmt::format("{} is set to {}", filter->name, in_quotes(value_in(variables, filter->name))),
+        {"If the card is not meant to be left out, delete the variable, under \"Edit the "
+         "system environment variables\"."}};
   }
-  if (patient.survey.sandbox == Sandbox::service) {
+  if (patient.inspection.sandbox == Sandbox::service) {
     return {Code::device_not_in_sandbox,
             Severity::error,
             "this program runs as a service, from which Windows may hide GPUs",
@@ -171,13 +171,15 @@ void check_windows_loader(const Patient& patient, Findings& findings) {
 
 void check_windows_drivers(const Patient& patient, Findings& findings) {
   if (patient.lacks_loader()) return;
+  const std::optional<Finding> joint = explain_joint_failure(patient);
+  if (joint) findings.push_back(*joint);
   for (const DriverReport& driver : patient.host.drivers) {
-    if (driver.hidden) findings.push_back(explain_hidden(driver));
+    if (driver.hidden && !joint) findings.push_back(explain_hidden(driver));
     if (driver.status == DriverStatus::failed) findings.push_back(explain_failure(patient, driver));
     if (driver.status == DriverStatus::crashed) findings.push_back(explain_crash(driver));
     if (driver.status == DriverStatus::timeout) findings.push_back(explain_timeout(driver));
   }
-  for (const InstalledDriver& driver : patient.survey.installed) {
+  for (const InstalledDriver& driver : patient.inspection.installed) {
     findings.push_back(
         {Code::driver_unregistered, patient.has_usable_device() ? Severity::info : Severity::error,
          fmt::format("The driver {} is switched off in the registry.", driver.path),
@@ -190,6 +192,7 @@ void check_windows_cards(const Patient& patient, Findings& findings) {
     Finding finding = why_unoffered(patient, *card);
     finding.message =
         fmt::format("No driver offers {}: {}.", title_of(card->adapter), finding.message);
+    add_once(finding.resources, resource_of(card->adapter));
     findings.push_back(std::move(finding));
   }
   for (const Gpu& gpu : patient.host.gpus) {

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <ctime>
 
 #include "process/linux/keeper.hpp"
 
@@ -52,12 +51,6 @@ void leave(int status) { _exit(status); }
 std::string loader_error() { return loader().error(); }
 
 void* loader_function(const char* name) { return loader().find<void*>(name); }
-
-double thread_seconds() {
-  timespec used{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-  return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
-}
 
 Library::Library(const char* name) : handle_(dlopen(name, RTLD_LAZY | RTLD_LOCAL)) {
   if (handle_ == nullptr) error_ = dlerror();

@@ -1,7 +1,6 @@
 #include "probe/platform.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 
 #include "process/windows/names.hpp"
@@ -60,11 +59,6 @@ void say(std::string_view key, std::string_view value) {
 void leave(int status) {
   TerminateProcess(GetCurrentProcess(), status);
   std::_Exit(status);
-}
-
-// Windows counts a thread's time in ticks of 16 ms, which is coarser than what is measured.
-double thread_seconds() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 Library::Library(const char* name) : handle_(load(win32::wide(name))) {

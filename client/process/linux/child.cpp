@@ -9,7 +9,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <csignal>
 #include <cstring>
+#include <map>
 #include <system_error>
 #include <utility>
 
@@ -180,6 +182,18 @@ void read_report(const std::string& bytes, ChildResult& result) {
   }
 }
 
+/// glibc names signals only since 2.32.
+std::string signal_name(int number) {
+  static const std::map<int, const char*> names{
+      {SIGABRT, "SIGABRT"}, {SIGALRM, "SIGALRM"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},
+      {SIGHUP, "SIGHUP"},   {SIGILL, "SIGILL"},   {SIGINT, "SIGINT"},   {SIGKILL, "SIGKILL"},
+      {SIGPIPE, "SIGPIPE"}, {SIGQUIT, "SIGQUIT"}, {SIGSEGV, "SIGSEGV"}, {SIGSYS, "SIGSYS"},
+      {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"}, {SIGUSR1, "SIGUSR1"}, {SIGUSR2, "SIGUSR2"},
+      {SIGXCPU, "SIGXCPU"}, {SIGXFSZ, "SIGXFSZ"}};
+  const auto found = names.find(number);
+  return found != names.end() ? found->second : fmt::format("signal {}", number);
+}
+
 }  // namespace
 
 ChildResult run_child(const ChildSpec& spec) {
@@ -209,8 +223,7 @@ std::string describe_ending(const ChildResult& result) {
     case Ending::exited:
       return fmt::format("exited with status {}", result.code);
     case Ending::crashed:
-      if (const char* name = sigabbrev_np(result.code)) return fmt::format("crashed (SIG{})", name);
-      return fmt::format("crashed (signal {})", result.code);
+      return fmt::format("crashed ({})", signal_name(result.code));
     case Ending::timed_out:
       return "ran out of time";
     default:

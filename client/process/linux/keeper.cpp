@@ -9,19 +9,30 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <charconv>
 #include <csignal>
+#include <cstdio>
 
 namespace hostfit::client {
 namespace {
+
+/// Does what `closefrom` does, which glibc has only since 2.34.
+void close_descriptors_from(int first) {
+  constexpr long close_range_call = 436;  // Old kernel headers lack its name.
+  if (syscall(close_range_call, first, ~0U, 0) == 0) return;
+  // Linux before 5.9. The limit can be a billion, but new descriptors take the lowest free number.
+  const long end = std::min(sysconf(_SC_OPEN_MAX), 1L << 16);
+  for (int descriptor = first; descriptor < end; ++descriptor) close(descriptor);
+}
 
 /// Gives the descriptors their fixed numbers, and closes all others: holding another keeper's
 /// lifeline would keep that one from noticing our parent's death.
 void arrange_descriptors(std::array<int, keeper_fd_count> descriptors) {
   for (int& descriptor : descriptors) descriptor = fcntl(descriptor, F_DUPFD, keeper_fd_count);
   for (int number = 0; number < keeper_fd_count; ++number) dup2(descriptors[number], number);
-  closefrom(keeper_fd_count);
+  close_descriptors_from(keeper_fd_count);
   fcntl(lifeline_fd, F_SETFD, FD_CLOEXEC);
 }
 
@@ -45,7 +56,7 @@ void arrange_descriptors(std::array<int, keeper_fd_count> descriptors) {
 /// The child's id, or -1 with the cause in `error`.
 pid_t start_child(const KeeperOrders& orders, int& error) {
   std::array<int, 2> error_pipe{};
-  const pid_t child = pipe2(error_pipe.data(), O_CLOEXEC) == 0 ? _Fork() : -1;
+  const pid_t child = pipe2(error_pipe.data(), O_CLOEXEC) == 0 ? fork() : -1;
   if (child == 0) become_child(orders, error_pipe[1]);
   if (child < 0) {
     error = errno;
@@ -75,7 +86,10 @@ void wait_for_child_or_lifeline(pid_t child, int signals) {
 /// Kills the processes that left the child's group and fell to us. False when none are listed.
 bool kill_adopted() {
   std::array<char, 4096> text{};
-  const int list = open("/proc/thread-self/children", O_RDONLY);
+  // Linux before 3.17 has no /proc/thread-self.
+  std::array<char, 64> path{};
+  std::snprintf(path.data(), path.size(), "/proc/self/task/%d/children", getpid());
+  const int list = open(path.data(), O_RDONLY);
   const ssize_t length = read(list, text.data(), text.size());
   close(list);
   for (const char* next = text.data(); next < text.data() + length;) {

@@ -8,9 +8,14 @@ namespace hostfit::client {
 
 namespace fs = std::filesystem;
 
+bool is_the_loader(std::string_view library) {
+  return fs::path(library).filename() == "libOpenCL.so.1";
+}
+
 bool SoleDriver::holds_for_apps() { return true; }
 
 SoleDriver::SoleDriver(std::string_view library, ChildSpec& spec) {
+  if (is_the_loader(library)) return;
   std::error_code error;
   // The child may start in another folder.
   const bool is_path = library.find('/') != std::string_view::npos;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "system/survey.hpp"
+#include "system/inspection.hpp"
 
 namespace hostfit::client {
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "support/text.hpp"
+#include "system/linux/containers.hpp"
 #include "system/linux/cpuinfo.hpp"
 #include "system/linux/limits.hpp"
 #include "system/linux/os_release.hpp"
@@ -39,25 +40,11 @@ std::string virtualbox_version(const System& system) {
   return std::string(version) + (system.exists("/dev/vboxdrv") ? "" : " unusable");
 }
 
-/// From "Docker version 24.0.7, build afdd53b" or "podman version 5.2.2".
-std::string engine_version(std::string_view output, std::string_view engine) {
-  const std::vector<std::string_view> words = split_words(output);
-  if (words.size() < 3 || !equals_any_case(words[0], engine)) return {};
-  const std::string_view version = words[2].substr(0, words[2].find(','));
-  return Version::from_prefix(version) ? std::string(version) : "";
-}
-
-/// Podman needs no daemon. Docker is of use only to those who may talk to its daemon.
 void find_container_engine(const System& system, Host& host) {
-  for (const ContainerEngine engine : {ContainerEngine::podman, ContainerEngine::docker}) {
-    if (engine == ContainerEngine::docker && !system.ask("writable", "/var/run/docker.sock")) {
-      continue;
-    }
-    const std::string_view program = to_string(engine);
-    host.docker_version = engine_version(system.ask("version", program).value_or(""), program);
-    if (host.docker_version.empty()) continue;
-    host.container_engine = engine;
-    return;
+  for (const InstalledEngine& installed : find_container_engines(system)) {
+    if (installed.fault != EngineFault::none) continue;
+    host.docker_version = installed.version;
+    host.container_engine = installed.engine;
   }
 }
 

@@ -5,10 +5,12 @@
 #include <sys/auxv.h>
 
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <optional>
 
 #include "process/child.hpp"
+#include "support/text.hpp"
 
 namespace hostfit::client {
 namespace {
@@ -52,6 +54,11 @@ Answer hard_float(const Root& root, const std::string& path) {
 Answer loader_fault(const Root& root, const std::string& path) {
   const std::string loader = root.at(path);
   if (is_our_own_loader(loader)) return std::nullopt;
+  // In the usual place, NixOS keeps a program that only says why it runs nothing.
+  std::error_code error;
+  if (contains(std::filesystem::canonical(loader, error).filename().string(), "stub-ld")) {
+    return "is a stub";
+  }
   // Any exit status will do: older loaders do not know this flag.
   const ChildResult result =
       run_child({.program = loader, .arguments = {"--version"}, .time_limit = loader_time_limit});

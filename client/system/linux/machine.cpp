@@ -14,9 +14,15 @@
 //   library PATTERN   the path of a shared library
 //   hard-float PATH   something, when it is ARM code that passes numbers in the FPU's registers
 //   loader-fault PATH why that dynamic linker does not run here, if it does not
+//   program NAME      its path, in a folder of PATH or else in /usr/bin
 //   version PROGRAM   what it prints for --version
 //   writable PATH     something, when this user may write to it
 //   pci-name IDS      for "10de:13c0", the vendor's name and the device's, a line each
+//   engine-fault NAME why podman or docker cannot run a container for this user, if it cannot
+//   package NAME      the version of a package that dpkg has installed
+//   barrier ...       what keeps another user from a path (see accounts.hpp)
+//
+// boinc_runner.hpp and ../boinc_files.hpp describe the verbs that start with "boinc-".
 #include "system/machine.hpp"
 
 #include <fcntl.h>
@@ -33,6 +39,9 @@
 #include <cstdlib>
 
 #include "support/text.hpp"
+#include "system/boinc_files.hpp"
+#include "system/linux/accounts.hpp"
+#include "system/linux/boinc_runner.hpp"
 #include "system/linux/elf_files.hpp"
 #include "system/linux/rooted.hpp"
 
@@ -168,13 +177,31 @@ struct Verb {
 };
 
 constexpr auto verbs = std::to_array<Verb>({
-    {"read", read_without_serials}, {"list", list_folder},        {"exists", path_exists},
-    {"environment", variable},      {"link", link_target},        {"open", try_to_open},
-    {"mode", mode_verdict},         {"kernel", kernel_fact},      {"libc", libc_version},
-    {"affinity", affinity},         {"disk", disk_space},         {"cgroup", read_cgroup_chain},
-    {"service", is_service},        {"library", find_library},    {"hard-float", hard_float},
-    {"loader-fault", loader_fault}, {"version", program_version}, {"writable", is_writable},
+    {"read", read_without_serials},
+    {"list", list_folder},
+    {"exists", path_exists},
+    {"environment", variable},
+    {"link", link_target},
+    {"open", try_to_open},
+    {"mode", mode_verdict},
+    {"kernel", kernel_fact},
+    {"libc", libc_version},
+    {"affinity", affinity},
+    {"disk", disk_space},
+    {"cgroup", read_cgroup_chain},
+    {"service", is_service},
+    {"library", find_library},
+    {"hard-float", hard_float},
+    {"loader-fault", loader_fault},
+    {"program", find_program},
+    {"version", program_version},
+    {"writable", is_writable},
     {"pci-name", look_up_pci_name},
+    {"engine-fault", engine_fault},
+    {"package", package_version},
+    {"barrier", find_barrier},
+    {"boinc-runner", describe_boinc_runner},
+    {"boinc-service-folder", folder_of_boinc_service},
 });
 
 }  // namespace
@@ -182,7 +209,8 @@ constexpr auto verbs = std::to_array<Verb>({
 std::optional<std::string> ask_machine(const fs::path& root, std::string_view verb,
                                        const std::string& subject) {
   const auto* row = std::ranges::find(verbs, verb, &Verb::name);
-  return row != verbs.end() ? row->answer(Root(root), subject) : std::nullopt;
+  return row != verbs.end() ? row->answer(Root(root), subject)
+                            : ask_boinc_folder(root, verb, subject);
 }
 
 }  // namespace hostfit::client

@@ -43,19 +43,21 @@ bool loader_works(const System& system, std::string_view loader) {
 }
 
 /// A 64-bit kernel may carry 32-bit programs, 64-bit ones or both; the loaders tell which.
-std::vector<std::string> runnable_platforms(const System& system) {
-  const std::string machine = system.ask("kernel", "machine").value_or("");
-  if (machine.empty()) return {};
+std::vector<std::string> runnable_platforms(const System& system, const std::string& machine) {
   std::vector<std::string> runnable;
-  std::string native;
   for (const Platform& platform : known_platforms) {
     if (!contains_word(platform.machines, machine)) continue;
-    if (native.empty()) native = platform.name;
     if (loader_works(system, platform.loader)) runnable.emplace_back(platform.name);
   }
-  if (!runnable.empty()) return runnable;
-  // With no loader in its usual place, static programs for the kernel's own kind still run.
-  return {native.empty() ? machine + "-unknown-linux-gnu" : native};
+  return runnable;
+}
+
+/// The kernel's own kind, or null.
+const Platform* native_platform(const std::string& machine) {
+  const auto found = std::ranges::find_if(known_platforms, [&](const Platform& platform) {
+    return contains_word(platform.machines, machine);
+  });
+  return found != known_platforms.end() ? &*found : nullptr;
 }
 
 /// A 64-bit kernel lists only the 64-bit names, even to a 32-bit system such as Raspberry Pi OS.
@@ -71,8 +73,24 @@ void add_arm32_features(std::string& features) {
 
 }  // namespace
 
+std::string missing_dynamic_linker(const System& system) {
+  const std::string machine = system.ask("kernel", "machine").value_or("");
+  const Platform* native = native_platform(machine);
+  const bool is_missing = native != nullptr && runnable_platforms(system, machine).empty();
+  return is_missing ? std::string(native->loader) : "";
+}
+
 void find_platforms(const System& system, Host& host) {
-  host.platforms = runnable_platforms(system);
+  const std::string machine = system.ask("kernel", "machine").value_or("");
+  if (machine.empty()) return;
+  host.platforms = runnable_platforms(system, machine);
+  if (host.platforms.empty()) {
+    // Static programs for the kernel's own kind still run.
+    const Platform* native = native_platform(machine);
+    host.platforms = {native != nullptr ? std::string(native->name)
+                                        : machine + "-unknown-linux-gnu"};
+    host.remarks.emplace_back(unproven_platform_remark);
+  }
   const auto is_arm32 = [](const std::string& platform) {
     return traits_of_platform(platform) == PlatformTraits{Os::gnu_linux, CpuFamily::arm, 32};
   };

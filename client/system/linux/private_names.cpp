@@ -17,6 +17,9 @@ namespace {
 /// A user may be called "nvidia", as on that maker's boards, and /proc/driver/nvidia must stay.
 constexpr auto system_folders = std::to_array<std::string_view>(
     {"/proc/", "/sys/", "/dev/", "/etc/", "/usr/", "/lib/", "/lib64/"});
+/// Inside those, the places for a user's own files.
+constexpr auto personal_folders =
+    std::to_array<std::string_view>({"/dev/shm/", "/etc/profiles/", "/usr/home/", "/usr/local/"});
 
 struct PrivateNames {
   std::string home;
@@ -59,12 +62,17 @@ std::string anonymous_path(std::string path, const PrivateNames& names) {
   if (!names.home.empty() && (path == names.home || lies_in(names.home + '/'))) {
     path.replace(0, names.home.size(), "/home/user");
   }
-  if (std::ranges::any_of(system_folders, lies_in)) return path;
+  if (std::ranges::any_of(system_folders, lies_in) &&
+      std::ranges::none_of(personal_folders, lies_in)) {
+    return path;
+  }
   std::vector<std::string> parts;
   for (const std::string_view part : split(path, '/')) {
     const bool is_home = !parts.empty() && parts.back() == "home" && !part.empty();
     const bool is_driver_file = part.ends_with(".icd") || contains(part, ".so");
-    const auto is_in_it = [&](const std::string& name) { return holds_name(part, name); };
+    const auto is_in_it = [&](const std::string& name) {
+      return holds_name(to_lower(part), to_lower(name));
+    };
     const bool is_private = !is_driver_file && std::ranges::any_of(names.words, is_in_it);
     parts.emplace_back(is_home || is_private ? "user" : part);
   }
@@ -81,9 +89,13 @@ std::string without_private_names(std::string_view text) {
     // A home folder's own name may hold a space.
     const std::size_t sure = text.substr(start).starts_with(names.home) ? names.home.size() : 0;
     const std::size_t end =
-        std::min(text.find_first_of(" \t\r\n:,;'\"`()", start + sure), text.size());
+        std::min(text.find_first_of(" \t\r\n:,;'\"`()<>", start + sure), text.size());
+    const std::string path(text.substr(start, end - start));
+    // The slash of an XML tag such as </nvidia_opencl> starts no path.
+    const bool is_tag = text.substr(0, start).ends_with('<') && text.substr(end).starts_with('>') &&
+                        path.rfind('/') == 0;
     result += text.substr(0, start);
-    result += anonymous_path(std::string(text.substr(start, end - start)), names);
+    result += is_tag ? path : anonymous_path(path, names);
     text.remove_prefix(end);
   }
   return result.append(text);

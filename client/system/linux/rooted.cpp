@@ -14,6 +14,7 @@
 #include "process/child.hpp"
 #include "support/text.hpp"
 #include "system/linux/elf_files.hpp"
+#include "system/linux/fields.hpp"
 
 namespace hostfit::client {
 namespace {
@@ -22,6 +23,8 @@ namespace {
 constexpr std::size_t max_file_bytes = std::size_t{16} << 20U;
 
 constexpr Seconds version_time_limit{3};
+/// Podman sets up its storage when it is first asked.
+constexpr Seconds engine_time_limit{10};
 
 /// Beside the dynamic linker's folders, those in which vendors' installers put their drivers.
 constexpr auto library_folders = std::to_array<std::string_view>({
@@ -90,20 +93,6 @@ Mount mount_of(const Root& root, const Cgroup& group, std::string_view controlle
   return mount;
 }
 
-/// The matches of a shell pattern, as paths below the root.
-std::vector<std::string> matches(const Root& root, const std::string& pattern) {
-  const std::string whole = root.at(pattern);
-  std::vector<std::string> paths;
-  glob_t found{};
-  if (glob(whole.c_str(), 0, nullptr, &found) == 0) {
-    for (std::size_t at = 0; at < found.gl_pathc; ++at) {
-      paths.emplace_back(found.gl_pathv[at] + whole.size() - pattern.size());
-    }
-  }
-  globfree(&found);
-  return paths;
-}
-
 std::vector<std::string> folders_in_variable(const char* name) {
   const char* value = std::getenv(name);
   std::vector<std::string> folders;
@@ -111,6 +100,18 @@ std::vector<std::string> folders_in_variable(const char* name) {
     if (folder.starts_with('/')) folders.emplace_back(folder);
   }
   return folders;
+}
+
+ChildResult run_installed(const Root& root, const std::string& program,
+                          std::vector<std::string> arguments, Seconds limit) {
+  const Answer path = find_program(root, program);
+  if (!path) return {};
+  return run_child(
+      {.program = root.at(*path), .arguments = std::move(arguments), .time_limit = limit});
+}
+
+Answer output_of(const ChildResult& result) {
+  return result.ending == Ending::exited && result.code == 0 ? Answer(result.out) : std::nullopt;
 }
 
 }  // namespace
@@ -128,6 +129,19 @@ Answer Root::read(std::string_view path) const {
   }
   close(descriptor);
   return size == 0 ? Answer(std::move(text)) : std::nullopt;
+}
+
+std::vector<std::string> Root::matches(const std::string& pattern) const {
+  const std::string whole = at(pattern);
+  std::vector<std::string> paths;
+  glob_t found{};
+  if (glob(whole.c_str(), 0, nullptr, &found) == 0) {
+    for (std::size_t at = 0; at < found.gl_pathc; ++at) {
+      paths.emplace_back(found.gl_pathv[at] + whole.size() - pattern.size());
+    }
+  }
+  globfree(&found);
+  return paths;
 }
 
 Answer read_cgroup_chain(const Root& root, const std::string& file) {
@@ -152,7 +166,7 @@ Answer read_cgroup_chain(const Root& root, const std::string& file) {
 
 Answer find_library(const Root& root, const std::string& pattern) {
   std::vector<std::string> folders = folders_in_variable("LD_LIBRARY_PATH");
-  for (const std::string& file : matches(root, "/etc/ld.so.conf.d/*.conf")) {
+  for (const std::string& file : root.matches("/etc/ld.so.conf.d/*.conf")) {
     const std::string lines = root.read(file).value_or("");
     for (const std::string_view line : split(lines, '\n')) {
       if (line.starts_with('/')) folders.emplace_back(trim(line));
@@ -160,24 +174,48 @@ Answer find_library(const Root& root, const std::string& pattern) {
   }
   folders.insert(folders.end(), library_folders.begin(), library_folders.end());
   for (const std::string& folder : folders) {
-    for (const std::string& path : matches(root, fmt::format("{}/{}", folder, pattern))) {
+    for (const std::string& path : root.matches(fmt::format("{}/{}", folder, pattern))) {
       if (!is_for_another_architecture(root.at(path))) return path;
     }
   }
   return std::nullopt;
 }
 
-Answer program_version(const Root& root, const std::string& program) {
+Answer find_program(const Root& root, const std::string& program) {
   std::vector<std::string> folders = folders_in_variable("PATH");
   folders.emplace_back("/usr/bin");
   for (const std::string& folder : folders) {
-    const std::string path = root.at(fmt::format("{}/{}", folder, program));
-    if (access(path.c_str(), X_OK) != 0) continue;
-    const ChildResult result =
-        run_child({.program = path, .arguments = {"--version"}, .time_limit = version_time_limit});
-    return result.ending == Ending::exited && result.code == 0 ? Answer(result.out) : std::nullopt;
+    std::string path = fmt::format("{}/{}", folder, program);
+    if (access(root.at(path).c_str(), X_OK) == 0) return path;
   }
   return std::nullopt;
+}
+
+Answer program_version(const Root& root, const std::string& program) {
+  return output_of(run_installed(root, program, {"--version"}, version_time_limit));
+}
+
+// The engine's own words are left out, since they name the user.
+Answer engine_fault(const Root& root, const std::string& program) {
+  const std::string format = program == "podman"
+                                 ? "{{.Host.Security.Rootless}} {{len .Host.IDMappings.UIDMap}}"
+                                 : "{{.ServerVersion}}";
+  const ChildResult result =
+      run_installed(root, program, {"info", "--format", format}, engine_time_limit);
+  if (result.ending == Ending::timed_out) return "hangs";
+  const Answer output = output_of(result);
+  // Some releases of Docker end well, and print nothing, when the daemon is down.
+  if (!output || trim(*output).empty()) return "fails";
+  return trim(*output) == "true 1" ? Answer("no-user-ids") : std::nullopt;
+}
+
+Answer package_version(const Root& root, const std::string& package) {
+  const std::string all = '\n' + root.read("/var/lib/dpkg/status").value_or("");
+  const std::size_t start = all.find(fmt::format("\nPackage: {}\n", package));
+  if (start == std::string::npos) return std::nullopt;
+  const std::string entry = all.substr(start, all.find("\n\n", start + 1) - start);
+  if (!field_in(entry, "Status").ends_with(" installed")) return std::nullopt;
+  return std::string(field_in(entry, "Version"));
 }
 
 Answer look_up_pci_name(const Root& root, const std::string& ids) {

@@ -15,6 +15,8 @@
 //   d3d12-layer       the DLL of Microsoft's OpenCL on Direct3D 12
 //   adapters          a line for each display controller, with tabs between its PCI address, its
 //                     two ids, Device Manager's problem code, its kernel driver and its name
+//
+// ../boinc_files.hpp describes the verbs that start with "boinc-".
 #include "system/machine.hpp"
 
 #include <cpuid.h>
@@ -24,6 +26,7 @@
 #include <array>
 #include <bit>
 
+#include "system/boinc_files.hpp"
 #include "system/windows/answers.hpp"
 #include "system/windows/devices.hpp"
 #include "system/windows/drivers.hpp"
@@ -219,10 +222,10 @@ constexpr auto verbs = std::to_array<Verb>({
 
 }  // namespace
 
-std::optional<std::string> ask_machine(const fs::path& /*root*/, std::string_view verb,
+std::optional<std::string> ask_machine(const fs::path& root, std::string_view verb,
                                        const std::string& subject) {
   const auto* row = std::ranges::find(verbs, verb, &Verb::name);
-  return row != verbs.end() ? row->answer(subject) : std::nullopt;
+  return row != verbs.end() ? row->answer(subject) : ask_boinc_folder(root, verb, subject);
 }
 
 }  // namespace hostfit::client

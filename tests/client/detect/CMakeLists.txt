@@ -7,6 +7,13 @@ target_link_libraries(hostfit_fake_driver PRIVATE ${CMAKE_DL_LIBS})
 hostfit_unite(hostfit_fake_driver)
 set_target_properties(hostfit_fake_driver PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
+add_library(hostfit_newer_cxx SHARED newer_cxx/library.cpp)
+set_target_properties(hostfit_newer_cxx PROPERTIES OUTPUT_NAME stdc++ SUFFIX .so.6
+                      LIBRARY_OUTPUT_DIRECTORY newer_cxx)
+target_link_options(hostfit_newer_cxx PUBLIC -nostdlib LINKER:-z,now)
+add_library(hostfit_newer_driver MODULE newer_cxx/driver.cpp)
+target_link_libraries(hostfit_newer_driver PRIVATE hostfit_newer_cxx)
+
 add_library(hostfit_test_any_machine OBJECT fake_machine.cpp)
 target_link_libraries(hostfit_test_any_machine PUBLIC hostfit_test_support)
 hostfit_sanitize(hostfit_test_any_machine)
@@ -30,8 +37,12 @@ hostfit_unite(hostfit_machine_tests)
 hostfit_sanitize(hostfit_machine_tests)
 
 hostfit_test(detect_tests
-  SOURCES capture_test.cpp child_test.cpp faults_test.cpp hardware_test.cpp real_drivers_test.cpp
-  LIBRARIES hostfit_client hostfit_machine_tests hostfit_test_machine)
+  SOURCES capture_test.cpp causes_test.cpp child_test.cpp engines_test.cpp faults_test.cpp
+          hardware_test.cpp measurement_test.cpp real_drivers_test.cpp
+  LIBRARIES hostfit_client hostfit_machine_tests hostfit_test_machine
+  NEEDS hostfit_newer_driver)
+target_compile_definitions(detect_tests PRIVATE
+                           HOSTFIT_NEWER_DRIVER="$<TARGET_FILE:hostfit_newer_driver>")
 
 if(HOSTFIT_SERVER)
   # What the client knows of hardware holds for hosts from every other source too.

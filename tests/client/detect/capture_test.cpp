@@ -3,6 +3,7 @@
 #include "client/detect/fake_machine.hpp"
 #include "harness/paths.hpp"
 #include "hostfit/common/host_io.hpp"
+#include "replay/host_or_capture.hpp"
 
 namespace hostfit::test {
 namespace {
@@ -20,6 +21,8 @@ TEST(Capture, ReplaysAsTheMachineItCameFrom) {
   const FakeMachine machine("epyc-pocl-and-intel");
   machine.add_driver("crashing", "on load = CL_OUT_OF_RESOURCES\n");
   const std::string file = machine.folder / "machine.json";
+  ASSERT_EQ(machine.hostfit({"detect"}).status, 0);
+  machine.settle_cache();
   const Host live = machine.detect();
   ASSERT_EQ(machine.hostfit({"capture", file}).status, 0);
 
@@ -48,10 +51,24 @@ TEST(Capture, HoldsNoUuidOrHomeFolderYetKeepsCardsApart) {
   for (const Gpu& gpu : host.gpus) EXPECT_EQ(gpu.uuid, gpu.opencl.at(0).uuid);
 }
 
+TEST(Capture, PastedAmongSentencesIsNotTakenForTheBoincFileInsideIt) {
+  const FakeMachine machine("three-geforces");
+  machine.folder.write("boinc/coproc_info.xml", "<coprocs>\n</coprocs>\n");
+  const std::string capture =
+      machine.hostfit({"capture", "--no-verify", "--boinc-dir", machine.folder / "boinc", "-"}).out;
+  ASSERT_THAT(capture, HasSubstr("<coprocs>"));
+  const Host host = read_host_or_capture(capture, "paste");
+  ASSERT_THAT(host.gpus, SizeIs(3));
+
+  EXPECT_EQ(read_host_or_capture("$ cat machine.json\n" + capture + "$ ", "paste"), host);
+  EXPECT_THROW(read_host_or_capture("> " + replaced(capture, "\n", "\n> "), "paste"), InputError);
+}
+
 TEST(Capture, FileThatIsNoneIsRefusedWithItsCause) {
   const FakeMachine machine;
   for (const auto& [text, cause] :
        {std::pair(R"({"gpus": []})", "bad.json:1: is not a capture"),
+        {"31-Dec-2025 [---] Starting BOINC client", "bad.json:1: is not a capture"},
         {"\xff\xfe{", "is marked as UTF-16LE"},
         {R"({"hostfit_capture": 99})", "needs a newer hostfit"},
         {"{\"hostfit_capture\": 1,\n\"drivers\": [{\"icd\": 7}]}", "bad.json:2: /drivers/0/icd"},

@@ -90,6 +90,39 @@ TEST(Choice, FasterDriverWinsButAHiddenOneOnlyWhereItWillBeIsolated) {
   EXPECT_EQ(choice(host, "opencl_cpu", "", {.isolates_driver = false}), "pocl: CPU");
 }
 
+TEST(Choice, DisturbedSpeedNeitherRanksDriversNorRefusesAHost) {
+  Host host = FakeMachine("epyc-pocl-and-intel").detect({"--no-verify"});
+  for (OpenclDevice& device : host.opencl_cpu_prop) {
+    device.measured_flops = Flops{driver_of(device) == Driver::intel ? 20e9 : 60e9};
+  }
+  const std::string fast = "<opencl/><min_measured_flops>1e11</min_measured_flops>";
+  EXPECT_EQ(choice(host, "opencl_cpu"), "pocl: CPU");
+  EXPECT_EQ(choice(host, "fast", fast), "");
+
+  for (OpenclDevice& device : host.opencl_cpu_prop) {
+    device.measured_is_lower_bound = driver_of(device) == Driver::intel;
+  }
+  EXPECT_EQ(choice(host, "opencl_cpu"), "intel: CPU");
+  EXPECT_EQ(choice(host, "fast", fast), "intel: CPU");
+}
+
+TEST(Choice, BusyCardIsRefusedOnlyASpeedAboveItsPeak) {
+  Host host =
+      FakeMachine().detect({"--from", source_path("tests/data/captures/h200-registered.json")});
+  OpenclDevice& card = host.gpus.at(0).opencl.at(0);
+  card.measured_flops = Flops{25e12};
+  const auto choice_at = [&](const std::string& flops) {
+    return choice(host, "fast",
+                  "<gpu_type>nvidia</gpu_type><opencl/><min_measured_flops>" + flops +
+                      "</min_measured_flops>");
+  };
+  EXPECT_EQ(choice_at("5e13"), "");
+
+  card.measured_is_lower_bound = true;
+  EXPECT_EQ(choice_at("5e13"), "nvidia: NVIDIA H200");
+  EXPECT_EQ(choice_at("1e14"), "");
+}
+
 TEST(Choice, EachCardAndEachOfItsDriversIsJudgedOnItsOwn) {
   const Host geforces = FakeMachine("three-geforces").detect({"--no-verify"});
   const Host radeon = FakeMachine("radeon-7900xtx").detect({"--no-verify"});

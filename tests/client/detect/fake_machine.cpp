@@ -8,6 +8,7 @@
 #include "harness/paths.hpp"
 #include "hostfit/common/host_io.hpp"
 #include "model/platforms.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::test {
@@ -31,6 +32,15 @@ FakeMachine::FakeMachine(std::string_view name, const std::vector<std::string>& 
 
 void FakeMachine::add_icd(const std::string& name, std::string_view text) const {
   folder.write("vendors/" + name + ".icd", text);
+}
+
+void FakeMachine::settle_cache() const {
+  std::string text = contents_of(cache_file());
+  constexpr std::string_view mark = "\"disturbed\"";
+  for (std::size_t at = 0; (at = text.find(mark, at)) != std::string::npos;) {
+    text.replace(at, mark.size(), "\"settled\"");
+  }
+  write_file(cache_file(), text);
 }
 
 std::vector<std::string> FakeMachine::notes_of(const std::string& name,

@@ -25,6 +25,8 @@ class FakeMachine {
   void add_icd(const std::string& name, std::string_view text) const;
   [[nodiscard]] std::string library_of(const std::string& name) const;
   [[nodiscard]] std::filesystem::path cache_file() const;
+  /// Lets the cached speeds pass for undisturbed, however busy the machine that runs the tests is.
+  void settle_cache() const;
 
   /// The lines that a fake driver noted in its file "pids" or "contexts".
   [[nodiscard]] std::vector<std::string> notes_of(const std::string& name,

@@ -132,7 +132,7 @@ TEST_F(DriverFault, KillingHostfitLeavesNoProcessAndNoFolder) {
   EXPECT_TRUE(eventually([&] { return std::filesystem::is_empty(machine.folder / "tmp"); }));
 }
 
-TEST(Registration, VariablesNameAFolderAFileOrALibrary) {
+TEST(DriverRegistration, VariablesNameAFolderAFileOrALibrary) {
   FakeMachine machine("three-vendors");
   const auto drivers_with = [&](const std::string& vendors, const std::string& filenames = "") {
     machine.launch.environment["OCL_ICD_VENDORS"] = vendors;
@@ -151,7 +151,7 @@ TEST(Registration, VariablesNameAFolderAFileOrALibrary) {
             2U);
 }
 
-TEST(Registration, MachineWithoutALoaderStillGetsAReport) {
+TEST(DriverRegistration, MachineWithoutALoaderStillGetsAReport) {
   const FakeMachine machine("three-vendors", {"amd"});
   machine.folder.write("lib/libOpenCL.so.1", "no library");
   const Host host = machine.detect();

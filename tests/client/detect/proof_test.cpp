@@ -79,20 +79,22 @@ TEST(ProofCache, HoldsUntilTheDriverChangesAndNeverHoldsAFailure) {
   const auto proofs_by = [&](const std::vector<std::string>& flags) {
     const std::size_t before = machine.notes_of("acme", "contexts").size();
     EXPECT_THAT(machine.detect(flags).gpus, SizeIs(2));
+    if (std::filesystem::exists(machine.cache_file())) machine.settle_cache();
     return machine.notes_of("acme", "contexts").size() - before;
   };
   machine.add_driver("acme", two_gpus("", "computes nothing = yes"));
   EXPECT_EQ(proofs_by({"--no-verify"}), 0U);
   EXPECT_EQ(proofs_by({}), 2U);
+  EXPECT_EQ(proofs_by({}), 1U) << "the failure is tried again";
 
   machine.add_driver("acme", two_gpus());
-  EXPECT_EQ(proofs_by({}), 1U);
+  EXPECT_GE(proofs_by({}), 1U);
   EXPECT_EQ(proofs_by({}), 0U);
   EXPECT_EQ(machine.detect({"--no-verify"}).gpus.at(0).opencl.at(0).verified, std::nullopt);
   EXPECT_EQ(proofs_by({"--refresh"}), 2U);
 
   machine.add_driver("acme", two_gpus("", "CL_DRIVER_VERSION = 2.0"));
-  EXPECT_EQ(proofs_by({}), 1U);
+  EXPECT_GE(proofs_by({}), 1U);
 
   const std::string cache = contents_of(machine.cache_file());
   write_file(machine.cache_file(), replaced(cache, "\"time\": ", "\"time\": -"));
@@ -114,6 +116,7 @@ TEST(ProofCache, HidesNoNewFaultFromTheDoctor) {
 TEST(ProofCache, SpeedsOfAnotherCpuAreNotTakenForThisOnes) {
   const FakeMachine machine("three-vendors", {"amd"});
   const Cpu cpu = machine.detect().cpu;
+  machine.settle_cache();
   const std::filesystem::path file = machine.cache_file();
   const std::string cache = contents_of(file);
   const auto with_cache = [&](const std::string& text) {

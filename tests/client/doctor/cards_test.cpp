@@ -57,6 +57,20 @@ TEST_F(Cards, CardWithoutADriverGetsItsDistributionsPackage) {
               AllOf(HasSubstr("compute runtime"), Not(HasSubstr("sudo"))));
 }
 
+TEST_F(Cards, RadeonThatRocmHasDroppedGetsMesa) {
+  add_card("0000:03:00.0", "1002:67df", "amdgpu");
+  root.write("etc/os-release", "ID=arch\n");
+  EXPECT_THAT(words_of(Code::no_driver), HasSubstr("pacman -S opencl-mesa"));
+  add_driver("amdocl64.icd", "libamdocl64.so", "AMD APP");
+  EXPECT_THAT(words_of(Code::card_not_offered), HasSubstr("pacman -S opencl-mesa"));
+}
+
+TEST_F(Cards, CardOnNouveauGetsTheKernelModuleToo) {
+  add_card("0000:01:00.0", "10de:2684", "nouveau");
+  root.write("etc/os-release", "ID=arch\n");
+  EXPECT_THAT(words_of(Code::no_kernel_driver), HasSubstr("pacman -S nvidia-open opencl-nvidia"));
+}
+
 TEST_F(Cards, CardThatItsDriverDoesNotListIsNamedByVendorAndId) {
   add_card("0000:01:00.0", "10de:0656", "nvidia");
   add_nvidia_driver();

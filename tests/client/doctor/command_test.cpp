@@ -68,7 +68,7 @@ TEST_F(DoctorCommand, FileNamesReachNeitherTheTerminalNorTheShell) {
   home.write("vendors/it's $(odd)\x1b[2J.icd", "libgone.so\n");
   const test::Finished run = hostfit({"doctor", "--no-verify"});
   EXPECT_THAT(run.out, Not(HasSubstr("\x1b")));
-  EXPECT_THAT(run.out, HasSubstr("sudo rm '" + (home / "vendors/it").string() + "'\\''s $(odd)"));
+  EXPECT_THAT(run.out, HasSubstr("sudo mv '" + (home / "vendors/it").string() + "'\\''s $(odd)"));
 }
 
 TEST_F(DoctorCommand, VariableThatNamesOneDriverIsNotTakenForAFolder) {
@@ -81,16 +81,57 @@ TEST_F(DoctorCommand, VariableThatNamesOneDriverIsNotTakenForAFolder) {
   EXPECT_THAT(run.out, Not(HasSubstr("mkdir")));
 }
 
+TEST_F(DoctorCommand, FileInTheLoadersPlaceIsNoDriversFaultAndNoPackageIsAdvised) {
+  for (const std::string& bytes : {std::string(), test::contents_of(HOSTFIT_FAKE_DRIVER)}) {
+    home.write("lib/libOpenCL.so.1", bytes);
+    const test::Finished run =
+        test::run({test::program_path("hostfit"), "doctor", "--json", "--no-verify"},
+                  {.environment = {{"OCL_ICD_VENDORS", home / "vendors"},
+                                   {"LD_LIBRARY_PATH", home / "lib"}}});
+    EXPECT_THAT(finding_in(run, "no_loader").at("remedy").get<std::string>(),
+                testing::AllOf(HasSubstr("LD_LIBRARY_PATH"), Not(HasSubstr("apt install"))));
+    EXPECT_THAT(run.out, Not(HasSubstr("driver_failed")));
+  }
+}
+
 TEST_F(DoctorCommand, CaptureThatCannotBeReadIsBadInput) {
   const test::Finished run = hostfit({"doctor", "--from", home.write("bad.json", "{\n]")});
   EXPECT_EQ(run.status, 2);
   EXPECT_THAT(run.err, HasSubstr("bad.json:2"));
 }
 
+TEST_F(DoctorCommand, DriverThatBoincsOwnClientDidNotFindIsNamedUntilItDoes) {
+  const std::filesystem::path data =
+      home.write("boinc/cc_config.xml",
+                 "<cc_config><options><dont_contact_ref_site/></options></cc_config>")
+          .parent_path();
+  const auto after_boinc_looked_in = [&](const std::filesystem::path& vendors) {
+    // With --detect_gpus the client writes coproc_info.xml, and does nothing else.
+    const test::Finished looked = test::run(
+        {"/usr/bin/boinc", "--no_info_fetch", "--detect_gpus", "--dir", data},
+        {.environment = {{"OCL_ICD_VENDORS", vendors}, {"XDG_CACHE_HOME", home / "cache"}}});
+    EXPECT_EQ(looked.status, 0) << looked.err;
+    return hostfit({"doctor", "--no-verify", "--boinc-dir", data}).out;
+  };
+  EXPECT_THAT(after_boinc_looked_in(data), testing::AllOf(HasSubstr("error: boinc_misses_device"),
+                                                          HasSubstr("clGetPlatformIDs")));
+  EXPECT_THAT(
+      after_boinc_looked_in(home / "vendors"),
+      testing::AllOf(HasSubstr("found: OpenCL on the CPU"), Not(HasSubstr("the CPU through"))));
+}
+
+TEST_F(DoctorCommand, FolderThatIsNotBoincsIsBadInput) {
+  for (const char* folder : {"vendors", "nowhere", "vendors/pocl.icd"}) {
+    const test::Finished run = hostfit({"doctor", "--boinc-dir", home / folder});
+    EXPECT_EQ(run.status, 2);
+    EXPECT_THAT(run.err, HasSubstr(folder));
+  }
+}
+
 TEST(DoctorManual, ListsEveryCode) {
   const std::string manual = test::contents_of(test::source_path("docs/volunteers.md"));
-  for (const std::string_view code : code_names) {
-    EXPECT_THAT(manual, HasSubstr("| `" + std::string(code) + "` |"));
+  for (const FindingKind& kind : finding_kinds) {
+    EXPECT_THAT(manual, HasSubstr("| `" + std::string(kind.name) + "` |"));
   }
 }
 

@@ -71,7 +71,7 @@ TEST_F(Drivers, DriverThatVanishesBesideAnotherIsReported) {
 TEST_F(Drivers, IcdFileWithAWindowsLineEndIsNoConflict) {
   add_pocl();
   root.write("etc/OpenCL/vendors/pocl.icd", "libpocl.so.2\r\n");
-  raw.together = Listing{};
+  raw.together = ProbeListing{};
   EXPECT_THAT(verdicts(), ElementsAre("error icd_malformed"));
 }
 
@@ -107,7 +107,7 @@ TEST_F(Drivers, SoftwareRasteriserNeverStandsForTheCard) {
   add_card("0000:00:02.0", "8086:a780", "i915");
   add_gpu(add_driver("rusticl.icd", "libRusticlOpenCL.so.1"), "Mesa", "llvmpipe (LLVM 15.0.6)");
   given["environment RUSTICL_ENABLE"] = "llvmpipe";
-  EXPECT_THAT(verdicts(), ElementsAre("error card_not_offered", "error software_renderer"));
+  EXPECT_THAT(verdicts(), ElementsAre("error rusticl_disabled", "error software_renderer"));
 }
 
 TEST_F(Drivers, SlowDriverIsNamedWithTheTimeLimitAsTheCause) {
@@ -129,10 +129,21 @@ TEST_F(Drivers, FileThatPointsNowhereIsPointedAtTheLibraryThatMoved) {
   const std::string gone = "/opt/rocm-4.5/lib/libamdocl64.so";
   add_broken(gone, DriverStatus::failed,
              gone + ": cannot open shared object file: No such file or directory");
-  EXPECT_THAT(words_of(Code::icd_points_nowhere), HasSubstr("rm /etc/OpenCL/vendors/broken.icd"));
+  EXPECT_THAT(words_of(Code::icd_points_nowhere),
+              HasSubstr("mv /etc/OpenCL/vendors/broken.icd /etc/OpenCL/vendors/broken.icd.off"));
   root.write("opt/rocm-6.1/lib/libamdocl64.so", "");
   EXPECT_THAT(words_of(Code::icd_points_nowhere),
               HasSubstr("echo /opt/rocm-6.1/lib/libamdocl64.so | sudo tee"));
+}
+
+TEST_F(Drivers, AnOldLibraryFromTheLibraryPathIsNoFaultOfTheDriver) {
+  given["environment LD_LIBRARY_PATH"] = "/opt/other:/opt/conda/lib";
+  const std::string too_old = "/opt/conda/lib/libstdc++.so.6: version `GLIBCXX_3.4.32' not found";
+  add_broken("libpocl.so.2", DriverStatus::failed, too_old + " (required by /lib/libpocl.so.2)");
+  EXPECT_THAT(words_of(Code::missing_dependency),
+              HasSubstr("Take /opt/conda/lib out of LD_LIBRARY_PATH"));
+  drivers.back().listing.detail = too_old + " (required by /opt/conda/lib/libpocl.so.2)";
+  EXPECT_THAT(words_of(Code::missing_dependency), HasSubstr("Install the build of this driver"));
 }
 
 TEST_F(Drivers, MissingDependencyIsNotAMissingDriver) {
@@ -148,7 +159,7 @@ TEST_F(Drivers, MissingDependencyIsNotAMissingDriver) {
 TEST_F(Drivers, LeftoversOfACardThatIsGoneAreOnlyRemarks) {
   add_pocl();
   add_driver("nvidia.icd", "libnvidia-opencl.so.1");
-  raw.cuda = Listing{DriverStatus::failed, "cuInit gives CUDA_ERROR_UNKNOWN"};
+  raw.cuda = ProbeListing{DriverStatus::failed, "cuInit gives CUDA_ERROR_UNKNOWN"};
   root.write("opt/rocm/lib/libamdocl64.so", "");
   EXPECT_THAT(verdicts(), ElementsAre("info driver_without_devices", "info driver_unregistered",
                                       "info driver_failed"));

@@ -2,19 +2,33 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "detect/interpret.hpp"
 #include "doctor/diagnosis.hpp"
+#include "harness/process.hpp"
 #include "system/describe.hpp"
 
 namespace hostfit::client {
 namespace {
 
+/// Stands in for sudo. It runs only programs that it can keep within the staged root.
+constexpr std::string_view rooted_sudo = R"(sudo() {
+  for word; do shift; case $word in /*) word=$ROOT$word; esac; set -- "$@" "$word"; done
+  case $1 in
+    systemctl | ldconfig) ;;
+    usermod) shift; /usr/sbin/usermod --prefix "$ROOT" "$@" ;;
+    mkdir | tee | sed | mv | rm | ln | chmod) "$@" ;;
+    *) return 1 ;;
+  esac
+}
+)";
+
 std::vector<Finding> examine(const std::shared_ptr<const System>& system, const RawMachine& raw) {
   Detection detection = interpret(describe_system(*system), raw);
   detection.system = system;
-  return diagnose(detection, survey_system(*system));
+  return diagnose(detection, inspect_system(*system));
 }
 
 RawDevice& add_device(RawDriver& driver, Answers answers) {
@@ -26,15 +40,20 @@ RawDevice& add_device(RawDriver& driver, Answers answers) {
 }  // namespace
 
 StagedMachine::StagedMachine() {
-  for (const char* name : {"OCL_ICD_VENDORS", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
-                           "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK", "RUSTICL_ENABLE"}) {
-    unsetenv(name);
+  for (const DriverVariable& variable : driver_variables) {
+    const std::string name(variable.name);
+    if (const char* const value = std::getenv(name.c_str())) hidden_variables_[name] = value;
+    unsetenv(name.c_str());
   }
   root.write("etc/os-release", "ID=debian\n");
   root.write("usr/lib/x86_64-linux-gnu/libOpenCL.so.1", "");
   root.write("usr/share/misc/pci.ids",
              "10de  NVIDIA Corporation\n\t0656  G96 [GeForce GT 120]\n"
              "\t13c0  GM204 [GeForce GTX 980]\n\t2204  GA102 [GeForce RTX 3090]\n");
+}
+
+StagedMachine::~StagedMachine() {
+  for (const auto& [name, value] : hidden_variables_) setenv(name.c_str(), value.c_str(), 1);
 }
 
 void StagedMachine::add_card(const std::string& address, const std::string& ids,
@@ -85,7 +104,13 @@ std::vector<Finding> StagedMachine::findings() const {
   const std::shared_ptr<const System> live(new System(System::live(root.path(), given)));
   const std::shared_ptr<const System> replay(new System(System::replay(capture_system(*live))));
   std::vector<Finding> found = examine(live, machine);
-  EXPECT_TRUE(found == examine(replay, machine));
+  // A capture gives each project a number in place of its address.
+  const std::vector<Finding> replayed = examine(replay, machine);
+  const auto is_alike = [](const Finding& one, Finding other) {
+    if (other.message.find("project-") != std::string::npos) other.message = one.message;
+    return one == other;
+  };
+  EXPECT_TRUE(std::ranges::equal(found, replayed, is_alike));
   for (const Finding& finding : found) EXPECT_NE(finding.remedy.advice, "") << finding.message;
   return found;
 }
@@ -106,6 +131,20 @@ std::string StagedMachine::words_of(Code code) const {
                          finding.remedy.command, finding.detail);
   }
   return words;
+}
+
+void StagedMachine::follow(Code code) const {
+  int followed = 0;
+  for (const Finding& finding : findings()) {
+    if (finding.code != code) continue;
+    const std::string& command = finding.remedy.command;
+    ASSERT_THAT(command, testing::HasSubstr("sudo "));
+    const test::Finished run = test::run({"/bin/sh", "-c", std::string(rooted_sudo) + command},
+                                         {.environment = {{"ROOT", root.path()}}});
+    EXPECT_EQ(run.status, 0) << command << '\n' << run.err;
+    ++followed;
+  }
+  EXPECT_GT(followed, 0);
 }
 
 }  // namespace hostfit::client

@@ -4,6 +4,8 @@
 #include <gtest/gtest.h>
 
 #include <deque>
+#include <map>
+#include <string>
 
 #include "detect/raw_machine.hpp"
 #include "doctor/finding.hpp"
@@ -16,6 +18,7 @@ namespace hostfit::client {
 class StagedMachine : public testing::Test {
  protected:
   StagedMachine();
+  ~StagedMachine() override;
 
   /// `ids` is such as "10de:13c0". The card's nodes are there, and open.
   void add_card(const std::string& address, const std::string& ids, const std::string& driver);
@@ -32,14 +35,17 @@ class StagedMachine : public testing::Test {
   [[nodiscard]] std::vector<std::string> verdicts() const;
   /// All the words of the findings with that code.
   [[nodiscard]] std::string words_of(Code code) const;
+  /// Runs the command of each finding with that code, with `root` in place of "/".
+  void follow(Code code) const;
 
   test::TempDir root;
-  SystemRecord given{{"kernel release", "6.1.0"}, {"affinity", "0"}};
+  SystemRecord given{{"kernel release", "6.1.0"}, {"affinity", "0"}, {"kernel machine", ""}};
   std::deque<RawDriver> drivers;
   RawMachine raw;
 
  private:
   int cards_ = 0;
+  std::map<std::string, std::string> hidden_variables_;  ///< Later tests may need them.
 };
 
 }  // namespace hostfit::client

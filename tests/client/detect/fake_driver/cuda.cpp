@@ -74,6 +74,10 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char* address, void** handle) {
 int nvmlDeviceGetMemoryInfo(void* card, std::uint64_t* total_free_and_used) {
   return give(*static_cast<Thing*>(card), "free memory", total_free_and_used + 1);
 }
+
+int nvmlDeviceGetUtilizationRates(void* card, unsigned* cores_and_memory) {
+  return give(*static_cast<Thing*>(card), "busy percent", cores_and_memory);
+}
 }
 #pragma GCC visibility pop
 // NOLINTEND(readability-identifier-naming)

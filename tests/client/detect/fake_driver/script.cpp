@@ -1,6 +1,7 @@
 #include "script.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 
 #include "os.hpp"
@@ -46,6 +47,10 @@ cl_int Thing::react_to(std::string_view call) const {
   if (call == "clCreateContext") note(".contexts", "created");
   const std::string* action = find("on " + std::string(call));
   if (action == nullptr) return CL_SUCCESS;
+  const std::string* variable = find("faults need variable");
+  if (variable != nullptr && std::getenv(variable->c_str()) == nullptr) return CL_SUCCESS;
+  const std::string* file = find("faults need file");
+  if (file != nullptr && !std::ifstream(*file)) return CL_SUCCESS;
   misbehave(*action);
   const auto* error = std::ranges::find(probe::error_names, *action, &probe::NamedError::name);
   return error != probe::error_names.end() ? error->code : CL_SUCCESS;

@@ -37,7 +37,10 @@ std::string own_path() {
 }
 
 bool has_company() {
-  const std::filesystem::directory_iterator registered(std::getenv("OCL_ICD_VENDORS"));
+  const char* const vendors = std::getenv("OCL_ICD_VENDORS");
+  std::error_code no_folder;
+  const std::filesystem::directory_iterator registered(vendors != nullptr ? vendors : "",
+                                                       no_folder);
   return std::distance(begin(registered), end(registered)) > 1;
 }
 

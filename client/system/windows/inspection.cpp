@@ -1,4 +1,4 @@
-#include "system/survey.hpp"
+#include "system/inspection.hpp"
 
 #include <algorithm>
 
@@ -23,21 +23,21 @@ std::optional<Card> read_card(std::string_view line) {
 
 }  // namespace
 
-Survey survey_windows(const System& system) {
+Inspection inspect_windows(const System& system) {
   const auto [usable, cores, all] = windows::numbers_in<3>(system.ask("cpus").value_or(""));
-  Survey survey{.machine_cpus = static_cast<std::size_t>(all),
-                .has_loader = windows::has_loader(system),
-                .sandbox = system.ask("service") ? Sandbox::service : Sandbox::none,
-                .os = Os::windows};
+  Inspection inspection{.machine_cpus = static_cast<std::size_t>(all),
+                        .has_loader = windows::has_loader(system),
+                        .sandbox = system.ask("service") ? Sandbox::service : Sandbox::none,
+                        .os = Os::windows};
   for (const std::string& line : windows::lines_of(system, "adapters")) {
-    if (std::optional<Card> card = read_card(line)) survey.cards.push_back(std::move(*card));
+    if (std::optional<Card> card = read_card(line)) inspection.cards.push_back(std::move(*card));
   }
-  std::ranges::stable_sort(survey.cards, {}, [](const Card& card) { return card.adapter.address; });
+  std::ranges::stable_sort(inspection.cards, {},
+                           [](const Card& card) { return card.adapter.address; });
   for (const std::string& library : windows::disabled_libraries(system)) {
-    if (system.exists(library)) survey.installed.push_back({.path = library});
+    if (system.exists(library)) inspection.installed.push_back({.path = library});
   }
-  survey.device_filters = device_filters_of(system);
-  return survey;
+  return inspection;
 }
 
 }  // namespace hostfit::client

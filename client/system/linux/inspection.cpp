@@ -1,4 +1,4 @@
-#include "system/survey.hpp"
+#include "system/inspection.hpp"
 
 #include <fmt/core.h>
 
@@ -10,11 +10,10 @@
 #include "system/linux/cpuinfo.hpp"
 #include "system/linux/fields.hpp"
 #include "system/linux/os_release.hpp"
+#include "system/linux/platforms.hpp"
 
 namespace hostfit::client {
 namespace {
-
-constexpr std::string_view system_icd_folder = "/etc/OpenCL/vendors";
 
 struct KnownDriver {
   std::string_view title;
@@ -33,9 +32,8 @@ constexpr auto known_drivers = std::to_array<KnownDriver>({
     {"PoCL", "libpocl.so.*", "pocl.icd"},
 });
 
-/// What this process's security module holds it to, if anything.
-std::string confinement_of(const System& system) {
-  std::string label = system.read_value("/proc/self/attr/current");
+/// What the security module holds a process with that label to, if anything.
+std::string confinement_by(const System& system, std::string label) {
   std::erase(label, '\0');
   if (label.ends_with(" (enforce)")) return "AppArmor profile " + label.substr(0, label.rfind(' '));
   const std::vector<std::string_view> context = split(label, ':');
@@ -44,18 +42,23 @@ std::string confinement_of(const System& system) {
   return fmt::format("SELinux domain {}", context[2]);
 }
 
+std::string confinement_of(const System& system) {
+  return confinement_by(system, system.read_value("/proc/self/attr/current"));
+}
+
 DeviceNode try_node(const System& system, const std::string& path) {
   DeviceNode node{.path = path, .error = system.ask("open", path).value_or("ENOENT")};
   if (node.error == "ok") return {.path = path};
-  node.access = node.error == "ENOENT"  ? Access::absent
-                : node.error == "EPERM" ? Access::blocked
-                                        : Access::failed;
+  node.access = node.error == "ENOENT"  ? NodeAccess::absent
+                : node.error == "EPERM" ? NodeAccess::blocked
+                                        : NodeAccess::failed;
   if (node.error != "EACCES") return node;
   // SELinux may forbid even a look at the mode.
   const std::string unseen = confinement_of(system).empty() ? "denies" : "allows";
   const std::string mode = system.ask("mode", path).value_or(unseen);
   const std::vector<std::string_view> words = split(mode, ' ');
-  node.access = words.front() == "allows" ? Access::denied_by_policy : Access::denied_by_owner;
+  node.access =
+      words.front() == "allows" ? NodeAccess::denied_by_policy : NodeAccess::denied_by_owner;
   if (words.size() > 1) node.group = words[1];
   return node;
 }
@@ -105,15 +108,14 @@ std::vector<BoardGpu> board_gpus_of(const System& system) {
 
 std::vector<InstalledDriver> installed_drivers(const System& system) {
   std::string registered;
-  for (const std::string& name : system.list(system_icd_folder)) {
-    if (!name.ends_with(".icd")) continue;
-    registered += system.read_value(fmt::format("{}/{}", system_icd_folder, name)) + '\n';
+  for (const IcdFile& file : icd_files_in(system, system_icd_folder)) {
+    registered += file.library + '\n';
   }
   std::vector<InstalledDriver> installed;
   for (const KnownDriver& known : known_drivers) {
     const std::optional<std::string> path = system.ask("library", known.library);
     if (!path) continue;
-    const std::string_view stem = known.library.substr(0, known.library.find(".so"));
+    const std::string_view stem = known.library.substr(0, known.library.find(".so") + 3);
     installed.push_back({.title = std::string(known.title),
                          .stem = std::string(stem),
                          .path = *path,
@@ -136,19 +138,18 @@ Sandbox sandbox_of(const System& system) {
   return system.ask("service") ? Sandbox::service : Sandbox::none;
 }
 
-void read_environment(const System& system, Survey& survey) {
-  for (const char* variable : {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"}) {
-    survey.icd_folder = system.environment(variable).value_or("");
-    survey.icd_variable = variable;
-    if (!survey.icd_folder.empty()) break;
+Distribution distribution_of(const System& system) {
+  Distribution distribution{.is_image = system.exists("/run/ostree-booted")};
+  const std::string ids =
+      os_release_field(system, "ID") + ' ' + os_release_field(system, "ID_LIKE");
+  for (const std::string_view id : split_words(ids)) distribution.ids.emplace_back(id);
+  for (const char* key : {"UBUNTU_CODENAME", "DEBIAN_CODENAME", "VERSION_CODENAME"}) {
+    if (distribution.codename.empty()) distribution.codename = os_release_field(system, key);
   }
-  if (survey.icd_folder.empty()) survey.icd_folder = system_icd_folder;
-  while (survey.icd_folder.size() > 1 && survey.icd_folder.ends_with('/')) {
-    survey.icd_folder.pop_back();
-  }
-  if (survey.icd_folder == system_icd_folder) survey.icd_variable.clear();
-  survey.rusticl_enabled = system.environment("RUSTICL_ENABLE").has_value();
-  survey.device_filters = device_filters_of(system);
+  // An epoch may come first, as in "1:24.2.8".
+  const std::string mesa = system.ask("package", "mesa-opencl-icd").value_or("");
+  distribution.mesa = Version::from_prefix(split(mesa, ':').back());
+  return distribution;
 }
 
 /// The library's file name ends with it: libnvidia-opencl.so.580.178.04.
@@ -163,22 +164,62 @@ std::string nvidia_library_version(const System& system) {
 
 }  // namespace
 
-Survey survey_linux(const System& system) {
+Inspection inspect_linux(const System& system) {
   const std::string cpuinfo = system.read("/proc/cpuinfo").value_or("");
-  Survey survey{.machine_cpus = parse_cpuinfo(cpuinfo).cores.size(),
-                .cards = cards_of(system),
-                .board_gpus = board_gpus_of(system),
-                .installed = installed_drivers(system),
-                .has_loader = system.ask("library", "libOpenCL.so.1").has_value(),
-                .sandbox = sandbox_of(system),
-                .confinement = confinement_of(system),
-                .nvidia_kernel_version = system.read_value("/sys/module/nvidia/version"),
-                .nvidia_library_version = nvidia_library_version(system)};
-  read_environment(system, survey);
-  const std::string ids =
-      os_release_field(system, "ID") + ' ' + os_release_field(system, "ID_LIKE");
-  for (const std::string_view id : split_words(ids)) survey.distributions.emplace_back(id);
-  return survey;
+  return {.machine_cpus = parse_cpuinfo(cpuinfo).cores.size(),
+          .cards = cards_of(system),
+          .board_gpus = board_gpus_of(system),
+          .installed = installed_drivers(system),
+          .has_loader = system.ask("library", "libOpenCL.so.1").has_value(),
+          .has_bare_cuda_name = system.ask("library", "libcuda.so").has_value(),
+          .cuda_library = system.ask("library", "libcuda.so.1").value_or(""),
+          .sandbox = sandbox_of(system),
+          .confinement = confinement_of(system),
+          .distribution = distribution_of(system),
+          .container_engines = find_container_engines(system),
+          .missing_dynamic_linker = missing_dynamic_linker(system),
+          .nvidia_kernel_version = system.read_value("/sys/module/nvidia/version"),
+          .nvidia_library_version = nvidia_library_version(system)};
+}
+
+void inspect_boinc_access(const System& system, Inspection& inspection) {
+  BoincRunner& runner = inspection.boinc.runner;
+  runner.confinement = confinement_by(system, runner.confinement);
+  const auto try_path = [&](std::string_view use, const std::string& path) {
+    if (runner.identity.empty() || !path.starts_with('/')) return;
+    const auto answer = system.ask("barrier", fmt::format("{} {} {}", use, runner.identity, path));
+    if (!answer) return;
+    const std::vector<std::string_view> lines = split(*answer, '\n');
+    runner.barriers[path] = {std::string(lines.front()), std::string(lines.back())};
+  };
+  for (const Card& card : inspection.cards) {
+    for (const DeviceNode& node : card.nodes) try_path("rw", node.path);
+  }
+  for (const BoardGpu& gpu : inspection.board_gpus) {
+    for (const DeviceNode& node : gpu.card.nodes) try_path("rw", node.path);
+  }
+  for (const Variables& variables :
+       {Variables(), inspection.variables, runner.variables.value_or(Variables())}) {
+    for (const IcdFile& file : icd_files_in(system, icd_place_of(variables).folder)) {
+      try_path("r", file.path);
+      try_path("r", file.library);
+    }
+  }
+}
+
+bool is_closed_file(const System& system, std::string_view path) {
+  return !system.read(path) && system.exists(path) && !system.ask("list", path);
+}
+
+std::vector<IcdFile> icd_files_in(const System& system, std::string_view folder) {
+  std::vector<IcdFile> files;
+  for (const std::string& name : system.list(folder)) {
+    if (!name.ends_with(".icd")) continue;
+    const std::string path = fmt::format("{}/{}", folder, name);
+    const std::string text = is_closed_file(system, path) ? "" : system.read_value(path);
+    files.push_back({path, std::string(trim(split(without_bom(text), '\n').front()))});
+  }
+  return files;
 }
 
 }  // namespace hostfit::client
