@@ -8,6 +8,7 @@ hostfit_library(hostfit_reporter
   notices.cpp
   output.cpp
   project_memory.cpp
+  sent_host.cpp
   session.cpp
   trial.cpp
   trust.cpp

@@ -4,6 +4,7 @@
 
 #include "hostfit/common/errors.hpp"
 #include "protocol/crypto.hpp"
+#include "report/local_fault.hpp"
 #include "report/notices.hpp"
 #include "report/os.hpp"
 #include "report/url.hpp"
@@ -29,9 +30,10 @@ std::uint64_t salvage(const fs::path& draft) {
 void require_room(const fs::path& folder, const report::OfferedFile& file, std::uint64_t have) {
   const std::uint64_t available = free_bytes(folder);
   if (file.size <= have + available) return;
-  throw ServiceError(fmt::format("{} takes {}, but {} has only {} free", in_quotes(file.name),
-                                 to_string(Bytes{static_cast<double>(file.size)}), folder.string(),
-                                 to_string(Bytes{static_cast<double>(available)})));
+  throw LocalFault(fmt::format("{} takes {}, but {} has only {} free", in_quotes(file.name),
+                               to_string(Bytes{static_cast<double>(file.size)}), folder.string(),
+                               to_string(Bytes{static_cast<double>(available)})),
+                   "Make room there, or name another folder with --download.");
 }
 
 /// Whether the completed draft is right. A wrong one is removed.

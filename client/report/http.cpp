@@ -14,6 +14,7 @@
 #include "hostfit/common/errors.hpp"
 #include "protocol/messages.hpp"
 #include "report/notices.hpp"
+#include "report/os.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::client {
@@ -75,7 +76,9 @@ class Transfer {
     set(CURLOPT_LOW_SPEED_TIME, timeout);
     // Windows's TLS would refuse an authority that keeps no list of revoked certificates.
     set(CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_REVOKE_BEST_EFFORT});
-    if (!settings.ca_file.empty()) set(CURLOPT_CAINFO, settings.ca_file.c_str());
+    // The portable client's libcurl cannot know, when it is built, where a system keeps them.
+    const std::string trusted = settings.ca_file.empty() ? system_certificates() : settings.ca_file;
+    if (!trusted.empty()) set(CURLOPT_CAINFO, trusted.c_str());
   }
 
   template <class Value>

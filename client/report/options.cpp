@@ -24,6 +24,9 @@ void visit_flags(Like<ReportOptions> auto& options, auto&& flag) {
   flag(options.download, Flag{"--download", "DIR", "Put the files here, not in the user's cache"});
   flag(options.no_download, Flag{"--no-download", "", "Only show the choice"});
   flag(options.run, Flag{"--run", "", "Run each chosen program, and report how it went"});
+  flag(options.try_again,
+       Flag{"--try-again", "", "Ask for new trials of versions that failed here"});
+  flag(options.dry_run, Flag{"--dry-run", "", "Print what would be sent, and send nothing"});
   flag(options.json, Flag{"--json", "", "Print one JSON object"});
   flag(options.ca_file, Flag{"--ca-file", "FILE", "Trust these certificates for HTTPS"});
   flag(options.trust_key, Flag{"--trust-key", "KEY", "Trust this signing key from now on"});

@@ -19,6 +19,8 @@ struct ReportOptions {
   std::optional<std::string> download;
   bool no_download = false;
   bool run = false;
+  bool try_again = false;
+  bool dry_run = false;
   bool json = false;
   std::optional<std::string> ca_file;
   std::optional<std::string> trust_key;

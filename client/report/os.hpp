@@ -15,6 +15,10 @@ namespace hostfit::client {
 /// Where this user's hostfit keeps what must last.
 std::filesystem::path state_folder();
 
+/// The file of the certificate authorities that the system trusts. Empty where there is none, or
+/// where the system's own TLS knows them.
+std::string system_certificates();
+
 /// Whether a name without slashes would make an ordinary file of just that name.
 bool system_allows_name(std::string_view name);
 
@@ -29,6 +33,10 @@ void move_over(const std::filesystem::path& draft, const std::filesystem::path& 
 bool make_folder(const std::filesystem::path& folder);
 /// A new, empty temporary folder that only the user can enter.
 std::filesystem::path make_scratch_folder();
+
+/// What to do when a program does not start with that `ChildResult::code`; empty when the fault may
+/// be the program's own.
+std::string_view remedy_for_start_error(int error);
 
 /// Waits until no other hostfit holds the folder, and then holds it.
 class FolderLock {

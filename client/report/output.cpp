@@ -134,6 +134,15 @@ std::string changes_to_text(const report::Reply& before, const report::Reply& af
              title_of(then) != title_of(now);
     };
     if (std::ranges::none_of(before.selections, gave_way)) continue;
+    const bool to_compare = std::ranges::any_of(now.losers, [](const report::Rival& loser) {
+      return std::ranges::count(loser.reasons, std::string_view("rival_on_trial"),
+                                &report::Ground::tag) > 0;
+    });
+    if (to_compare) {
+      text += fmt::format("On {} the next --run tries {}, which may be faster.\n",
+                          resource_label(now.resource), title_of(now));
+      continue;
+    }
     text += fmt::format("On {} it now offers {}.\n", resource_label(now.resource),
                         now.version ? title_of(now) : "no version of " + printable(now.app));
   }

@@ -21,6 +21,12 @@ constexpr std::size_t max_file_bytes = std::size_t{4} << 20U;
 /// Against a server that never acknowledges. The oldest go first.
 constexpr std::size_t max_kept_outcomes = 32;
 
+std::string id_of(const std::string& url) { return sha256_hex(url).substr(0, 16); }
+
+fs::path file_of(const fs::path& state_folder, const std::string& url) {
+  return state_folder / "projects" / (id_of(url) + ".json");
+}
+
 }  // namespace
 
 struct KeptOutcome {
@@ -54,7 +60,7 @@ void visit_fields(Like<ProjectMemory::Contents> auto& contents, auto&& field) {
 }
 
 ProjectMemory::ProjectMemory(const fs::path& state_folder, std::string url)
-    : url_(std::move(url)), file_(state_folder / "projects" / (id() + ".json")) {
+    : url_(std::move(url)), file_(file_of(state_folder, url_)) {
   if (make_folder(file_.parent_path())) fs::permissions(file_.parent_path(), fs::perms::owner_all);
   change([&](Contents& contents) {
     if (contents.host_key.empty()) contents.host_key = random_hex(report::host_key_bytes);
@@ -62,7 +68,12 @@ ProjectMemory::ProjectMemory(const fs::path& state_folder, std::string url)
   });
 }
 
-std::string ProjectMemory::id() const { return sha256_hex(url_).substr(0, 16); }
+bool ProjectMemory::exists(const fs::path& state_folder, const std::string& url) {
+  std::error_code ignored;
+  return fs::exists(file_of(state_folder, url), ignored);
+}
+
+std::string ProjectMemory::id() const { return id_of(url_); }
 
 std::string ProjectMemory::host_key(const std::string& identity) const {
   return identity.empty() ? machine_key_ : sha256_hex(machine_key_ + identity);

@@ -16,6 +16,9 @@ class ProjectMemory {
   /// Makes the file, and this machine's host key, at the first contact. Throws `InputError`.
   ProjectMemory(const std::filesystem::path& state_folder, std::string url);
 
+  /// Whether that project was ever reported to.
+  static bool exists(const std::filesystem::path& state_folder, const std::string& url);
+
   /// A short name for the project's files and folders, derived from its URL.
   [[nodiscard]] std::string id() const;
 

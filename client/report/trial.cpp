@@ -4,9 +4,12 @@
 
 #include <algorithm>
 
+#include "detect/work_folders.hpp"
 #include "hostfit/common/errors.hpp"
+#include "model/disclosure.hpp"
 #include "process/sole_driver.hpp"
 #include "report/download.hpp"
+#include "report/local_fault.hpp"
 #include "report/os.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -23,6 +26,18 @@ constexpr Seconds longest_offered_limit{3600};
 constexpr int status_not_started = 126;
 constexpr int status_timed_out = 124;
 
+constexpr std::string_view room_remedy =
+    "Make room there, or set TMPDIR (TMP on Windows) to another folder.";
+
+fs::path new_scratch_folder() {
+  try {
+    return make_scratch_folder();
+  } catch (const InputError& error) {
+    throw LocalFault(error.what(),
+                     "Set TMPDIR (TMP on Windows) to a folder in which this user may write.");
+  }
+}
+
 class ScratchFolder {
  public:
   ScratchFolder() = default;
@@ -36,7 +51,7 @@ class ScratchFolder {
   [[nodiscard]] const fs::path& path() const { return path_; }
 
  private:
-  fs::path path_ = make_scratch_folder();
+  fs::path path_ = new_scratch_folder();
 };
 
 /// Copies a file to where the app opens it. The copy is what gets checked, because others may be
@@ -50,12 +65,27 @@ fs::path stage(const report::OfferedFile& file, const fs::path& downloads,
         fmt::format("{} cannot be given the name {}", in_quotes(file.name), in_quotes(name)));
   }
   make_folder(copy.parent_path());
-  fs::copy_file(downloads / file.name, copy);
+  if (std::error_code error; !fs::copy_file(downloads / file.name, copy, error)) {
+    throw LocalFault(fmt::format("{} cannot be copied into {}: {}", in_quotes(file.name),
+                                 scratch.parent_path().string(), error.message()),
+                     room_remedy);
+  }
   fs::permissions(copy, file.executable || file.main_program ? fs::perms::owner_all : owner_only);
   if (!has_content_of(copy, file)) {
     throw ServiceError(fmt::format("{} changed after it was fetched", in_quotes(file.name)));
   }
   return copy;
+}
+
+void require_sound_folder(const fs::path& scratch) {
+  const std::optional<CauseKind> fault = fault_of_folder(scratch);
+  const std::string place = scratch.parent_path().string();
+  if (fault == CauseKind::folder_full) throw LocalFault(place + " is full", room_remedy);
+  if (fault != CauseKind::folder_forbids_programs) return;
+  const fs::path spare = spare_work_folder();
+  throw LocalFault(fmt::format("no program can run from {}, which is mounted noexec", place),
+                   fmt::format("Set TMPDIR to a folder that allows programs{}.",
+                               spare.empty() ? "" : ", such as " + spare.string()));
 }
 
 /// Every variable is set or removed, so that none is inherited by mistake.
@@ -124,16 +154,28 @@ ChildResult run_offer(const report::Offer& offer, const Host& host, const fs::pa
     if (file.main_program) spec.program = spec.scratch.back();
   }
   spec.scratch.push_back(scratch.path());
+  require_sound_folder(scratch.path());
   std::optional<SoleDriver> driver;
   if (const std::string library = driver_library(offer, host); !library.empty()) {
     driver.emplace(library, spec);
   }
-  return run_child(spec);
+  ChildResult result = run_child(spec);
+  const std::string_view remedy =
+      result.ending == Ending::not_started ? remedy_for_start_error(result.code) : "";
+  if (!remedy.empty()) throw LocalFault("the program " + describe_ending(result), remedy);
+  return result;
+}
+
+report::TrialOutcome outcome_without_run(const report::Offer& offer, std::string_view cause) {
+  return {.trial = offer.trial ? offer.trial->name : "",
+          .exit_status = status_not_started,
+          .stderr_tail = std::string(cause.substr(0, report::max_stderr_bytes))};
 }
 
 report::TrialOutcome outcome_of(const report::Offer& offer, const ChildResult& result) {
-  const std::string& text =
-      result.ending == Ending::not_started ? describe_ending(result) : result.err;
+  // Before the cut, since a path or a UUID without its start would not be known for one.
+  const std::string text =
+      disclosed_text(result.ending == Ending::not_started ? describe_ending(result) : result.err);
   const int status = exit_status_of(result);
   return {
       .trial = offer.trial ? offer.trial->name : "",

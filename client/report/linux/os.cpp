@@ -42,6 +42,20 @@ fs::path state_folder() {
   return home / ".local/state/hostfit";
 }
 
+std::string system_certificates() {
+  if (const std::string_view set = variable("SSL_CERT_FILE"); !set.empty()) return std::string(set);
+  for (const char* path : {
+           "/etc/ssl/certs/ca-certificates.crt",                 // Debian, Ubuntu, Arch and Gentoo
+           "/etc/pki/tls/certs/ca-bundle.crt",                   // Red Hat and its kin
+           "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  // Fedora
+           "/etc/ssl/ca-bundle.pem",                             // SUSE
+           "/etc/ssl/cert.pem",                                  // Alpine and Void
+       }) {
+    if (access(path, R_OK) == 0) return path;
+  }
+  return {};
+}
+
 bool system_allows_name(std::string_view /*name*/) { return true; }
 
 fs::path full_path(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
@@ -64,6 +78,28 @@ fs::path make_scratch_folder() {
   std::string name = fs::absolute(parent / "hostfit-run-XXXXXX").string();
   if (mkdtemp(name.data()) == nullptr) fail(name, "make this folder");
   return name;
+}
+
+std::string_view remedy_for_start_error(int error) {
+  switch (error) {
+    case EACCES:
+    case EPERM:
+      return "Set TMPDIR to a folder from which this user may run programs, or allow that in the "
+             "system's security policy.";
+    case EAGAIN:
+    case EMFILE:
+    case ENFILE:
+    case ENOMEM:
+      return "The machine is short of memory, processes or open files. Close other programs, or "
+             "raise the limits that `ulimit -a` shows.";
+    case EDQUOT:
+    case EIO:
+    case ENOSPC:
+    case ETXTBSY:
+      return "Set TMPDIR to a folder on a sound disk with room.";
+    default:
+      return {};
+  }
 }
 
 FolderLock::FolderLock(const fs::path& folder)

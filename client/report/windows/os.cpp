@@ -38,6 +38,8 @@ fs::path state_folder() {
   return local / "hostfit";
 }
 
+std::string system_certificates() { return {}; }
+
 // A colon would open a stream of another file, and Windows drops dots and spaces from the end.
 bool system_allows_name(std::string_view name) {
   return name.find_first_of("<>:\"|?*") == std::string_view::npos && !name.ends_with('.') &&
@@ -71,6 +73,32 @@ fs::path make_scratch_folder() {
     fs::path folder = fs::temp_directory_path() / fmt::format("hostfit-run-{:x}", number);
     if (CreateDirectoryW(folder.c_str(), nullptr)) return folder;
     if (GetLastError() != ERROR_ALREADY_EXISTS) fail(folder, "make this folder");
+  }
+}
+
+std::string_view remedy_for_start_error(int error) {
+  // MinGW's headers lack these.
+  constexpr int virus_infected = 225;
+  constexpr int virus_deleted = 226;
+  constexpr int blocked_by_application_control = 4551;
+  switch (error) {
+    case ERROR_ACCESS_DENIED:
+    case ERROR_ACCESS_DISABLED_BY_POLICY:
+    case ERROR_SHARING_VIOLATION:
+    case virus_deleted:
+    case virus_infected:
+    case blocked_by_application_control:
+      return "A virus scanner or a policy stops programs in the temporary folder. Allow this one, "
+             "or set TMP to a folder from which programs may run.";
+    case ERROR_COMMITMENT_LIMIT:
+    case ERROR_NOT_ENOUGH_MEMORY:
+    case ERROR_NO_SYSTEM_RESOURCES:
+    case ERROR_OUTOFMEMORY:
+      return "The machine is short of memory. Close other programs.";
+    case ERROR_DISK_FULL:
+      return "Make room on the disk.";
+    default:
+      return {};
   }
 }
 

@@ -6,8 +6,8 @@ hostfit_unite(hostfit_test_project)
 hostfit_sanitize(hostfit_test_project)
 
 hostfit_test(report_test
-  SOURCES download_test.cpp messages_test.cpp network_test.cpp project_memory_test.cpp
-          run_test.cpp
+  SOURCES download_test.cpp messages_test.cpp network_test.cpp privacy_test.cpp
+          project_memory_test.cpp run_test.cpp
   LIBRARIES hostfit_test_project
   NEEDS hostfit)
 

@@ -146,7 +146,9 @@ TEST_F(Download, OnlyHttpIsFetched) {
 TEST_F(Download, FileLargerThanTheDiskIsRefusedAtOnce) {
   program().size = std::uint64_t{1} << 62U;
   sign();
-  expect_refusal("free");
+  const Finished done = report();
+  EXPECT_EQ(done.status, 2);
+  EXPECT_THAT(done.err, HasSubstr("Make room there"));
   EXPECT_THAT(server.requests("download"), IsEmpty());
 }
 

@@ -158,10 +158,11 @@ TEST_F(MainJob, GpuBuildTakesTheCardThatAStockClientPicked) {
 TEST_F(MainJob, DemoDoesItAllAndLeavesNothingBehind) {
   fs::create_directory(home / "tmp");
   launch.environment["HOSTFIT_BUILD_DIR"] = build_path("");
-  launch.environment["HOSTFIT_DEMO_HOSTS"] = "50";
+  launch.environment["HOSTFIT_DEMO_HOSTS"] = "500";
   launch.environment["TMPDIR"] = home / "tmp";
   const Finished done = run({source_path("scripts/demo")}, launch);
   EXPECT_EQ(done.status, 0) << done.err;
+  EXPECT_THAT(done.out, HasSubstr("(mt) was halted at"));
   EXPECT_THAT(done.out, HasSubstr("(OpenCL, Portable Computing Language)"));
   EXPECT_THAT(done.out, HasSubstr("result correct"));
   EXPECT_TRUE(fs::is_empty(home / "tmp"));

@@ -58,7 +58,8 @@ TEST_F(Trial, MissingTemporaryFolderIsNamedAndNotHeldAgainstTheVersion) {
   const Finished done = run_it();
   EXPECT_EQ(done.status, 2);
   EXPECT_THAT(done.err, HasSubstr("$TMPDIR: cannot use this folder"));
-  EXPECT_THAT(reports().back().outcomes, IsEmpty());
+  EXPECT_THAT(done.err, HasSubstr("Set TMPDIR"));
+  EXPECT_TRUE(last_outcome().local_fault);
 }
 
 TEST_F(Trial, WithJsonTheProgramsOutputGoesToStderr) {
@@ -138,6 +139,31 @@ TEST_F(Trial, ProgramForAnotherSystemFailsWithTheReason) {
   EXPECT_EQ(run_it().status, 1);
   EXPECT_EQ(last_outcome().exit_status, 126);
   EXPECT_THAT(last_outcome().stderr_tail, HasSubstr("could not start"));
+}
+
+TEST_F(Trial, ProgramThatThisMachineForbidsIsNoFaultOfTheVersion) {
+  // Nobody may run this interpreter, so the program fails to start as it does under noexec.
+  add_file("app", "#!" + home.write("shell", "").string() + "\n");
+  const Finished done = run_it();
+  EXPECT_EQ(done.status, 2);
+  EXPECT_THAT(done.err, HasSubstr("Set TMPDIR"));
+  EXPECT_TRUE(last_outcome().local_fault);
+}
+
+TEST_F(Trial, ProjectHearsOfADownloadThatFails) {
+  add_script("true");
+  contents.clear();
+  EXPECT_EQ(run_it().status, 3);
+  EXPECT_TRUE(last_outcome().download_failed);
+  EXPECT_FALSE(last_outcome().local_fault);
+}
+
+TEST_F(Trial, NewTrialIsAskedForOnlyBeforeTheRun) {
+  add_script("false");
+  EXPECT_EQ(report({"--run", "--try-again"}).status, 1);
+  EXPECT_TRUE(reports().at(0).asks_for_retry);
+  EXPECT_FALSE(reports().at(1).asks_for_retry);
+  EXPECT_FALSE(last_outcome().local_fault);
 }
 
 TEST_F(Trial, IsStoppedAtTheServersTimeLimitOrTheVolunteers) {
