@@ -5,9 +5,11 @@ target_link_libraries(hostfit_client PUBLIC hostfit::common hostfit_terminal Thr
 add_executable(hostfit main.cpp)
 target_link_libraries(hostfit PRIVATE hostfit_client)
 
-foreach(part detect doctor probe process report system)
+foreach(part detect doctor probe process report survey system)
   add_subdirectory(${part})
 endforeach()
 if(WIN32)
   add_subdirectory(windows)
 endif()
+# Last, since it takes some of the files that the other parts have listed.
+add_subdirectory(replay)

@@ -38,7 +38,7 @@ function(hostfit_install_program program component)
           COMPONENT ${component})
   set(docs ${CMAKE_INSTALL_DATADIR}/doc/${program})
   install(DIRECTORY docs DESTINATION ${docs} COMPONENT ${component})
-  install(FILES README.md DESTINATION ${docs} COMPONENT ${component})
+  install(FILES CHANGELOG.md README.md DESTINATION ${docs} COMPONENT ${component})
   install(FILES LICENSE RENAME copyright DESTINATION ${docs} COMPONENT ${component})
 endfunction()
 

@@ -12,7 +12,7 @@ foreach(kind EXE MODULE SHARED)
   set(CMAKE_${kind}_LINKER_FLAGS_INIT "-static -Wl,--no-insert-timestamp")
 endforeach()
 
-# HOSTFIT_WINDOWS_LIBRARIES is the folder that scripts/build-windows fills.
+# HOSTFIT_WINDOWS_LIBRARIES is the folder that scripts/static-libraries fills.
 set(CMAKE_FIND_ROOT_PATH ${HOSTFIT_WINDOWS_LIBRARIES} /usr/${triple})
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
 foreach(kind INCLUDE LIBRARY PACKAGE)

@@ -1,4 +1,4 @@
-# What the client's tests need in an ARM cross build: qemu, and the server of a native build.
+# What the client's tests need in a cross build for armhf: qemu, and the server of a native build.
 set(HOSTFIT_NATIVE_BUILD "" CACHE PATH "A native build with hostfit-server and hostfit_exec_hook")
 
 block(PROPAGATE CMAKE_CROSSCOMPILING_EMULATOR)
@@ -11,12 +11,7 @@ block(PROPAGATE CMAKE_CROSSCOMPILING_EMULATOR)
   file(CREATE_LINK ${CMAKE_SYSROOT}/lib ${board}/lib SYMBOLIC)
   file(CREATE_LINK ${CMAKE_SYSROOT}/usr/${libraries} ${board}/usr/${libraries} SYMBOLIC)
   file(CREATE_LINK ${CMAKE_SYSROOT}/etc/ld.so.cache ${board}/etc/ld.so.cache SYMBOLIC)
-  configure_file(${CMAKE_CURRENT_LIST_DIR}/cpuinfo-${HOSTFIT_ARM}.txt ${board}/proc/cpuinfo COPYONLY)
-  if(HOSTFIT_ARM STREQUAL "arm64")
-    set(cpu cortex-a53)
-  else()
-    set(cpu cortex-a7)
-  endif()
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/cpuinfo.txt ${board}/proc/cpuinfo COPYONLY)
 
   file(GLOB native_hook ${HOSTFIT_NATIVE_BUILD}/hooks/lib/*)
   cmake_path(GET native_hook FILENAME native_architecture)
@@ -35,10 +30,13 @@ target_link_libraries(hostfit_test_server PUBLIC hostfit_test_support PRIVATE CU
 
 set(left_out
   # These need PoCL, whose compiler is too slow under qemu, or this machine's clinfo and ldd.
-  RealDrivers.* Probe.LoadsNoCpp* DoctorCommand.WorkingDriver* MainJob.OpenclCpuBuild*
+  RealDrivers.* Probe.LoadsNoCpp* DoctorCommand.WorkingDriver* DoctorCommand.DriverThatBoincs*
+  MainJob.OpenclCpuBuild*
   MainJob.ExampleAppRefuses* MainJob.Demo* MainJob.BuildThatKeepsFailing*
   # Its host is an x86-64 one, and the example project has only ARM builds here.
   MainJob.EachVendorsGpu*
+  # It asks the dynamic linker what it would load, and qemu's own linker would answer.
+  SurveyJob.FindsTheSystemsLibraries*
   # qemu 7.2 refuses PR_SET_CHILD_SUBREAPER.
   Child.ProcessesThatItStarted* DriverFault.NoiseOnAnyDescriptor*)
 list(JOIN left_out : HOSTFIT_TESTS_LEFT_OUT)

@@ -7,15 +7,13 @@
 #include "support/text.hpp"
 #include "system/describe.hpp"
 
-// The ARM client on the board that Emulation.cmake lays out, with Debian's real loaders.
+// The 32-bit ARM client on the board that Emulation.cmake lays out, with Debian's real loaders.
 namespace hostfit::test {
 namespace {
 
 namespace fs = std::filesystem;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-constexpr bool is_64_bit = sizeof(void*) == 8;
 
 /// Makes qemu start later programs on another model of CPU.
 class OtherCpu {
@@ -34,11 +32,10 @@ class OtherCpu {
 TEST(Board, IsDetectedWithItsCpuAndItsOnePlatform) {
   const Host host = FakeMachine().detect();
   EXPECT_EQ(host.cpu.vendor, "ARM");
-  EXPECT_THAT(host.cpu.model, HasSubstr(is_64_bit ? "Cortex-A53" : "Cortex-A7"));
-  EXPECT_TRUE(contains_word(host.cpu.features, is_64_bit ? "asimd" : "neon"));
+  EXPECT_THAT(host.cpu.model, HasSubstr("Cortex-A7"));
+  EXPECT_TRUE(contains_word(host.cpu.features, "neon"));
   EXPECT_GT(host.cpu.fpops, Flops{});
-  EXPECT_THAT(host.platforms,
-              ElementsAre(is_64_bit ? "aarch64-unknown-linux-gnu" : "arm-unknown-linux-gnueabihf"));
+  EXPECT_THAT(host.platforms, ElementsAre("arm-unknown-linux-gnueabihf"));
 }
 
 TEST(Board, CaptureFromAnX86MachineReplaysHere) {
@@ -59,7 +56,6 @@ TEST(Board, FilePast4GiBIsNamedAsTooLarge) {
 class ArmhfLoader : public testing::Test {
  protected:
   void SetUp() override {
-    if (is_64_bit) GTEST_SKIP() << "these are for the 32-bit build";
     fs::create_directory(root / "lib");
     fs::copy_file(HOSTFIT_SYSROOT "/lib/ld-linux-armhf.so.3", root / "lib/ld-linux-armhf.so.3");
     // Another loader that runs, so that no platform is offered for want of any.
@@ -87,7 +83,6 @@ TEST_F(ArmhfLoader, UnderTheSoftFloatNameOffersNoSoftFloat) {
 }
 
 TEST(Board, ClientRunsOnAnArmv7WithoutNeon) {
-  if (is_64_bit) GTEST_SKIP() << "every 64-bit core has it";
   const OtherCpu plain("max,neon=off");
   EXPECT_GT(FakeMachine().detect().cpu.fpops, Flops{});
 }

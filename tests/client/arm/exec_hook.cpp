@@ -76,7 +76,7 @@ int open(const char* path, int flags, ...) {
   const mode_t mode = creates ? va_arg(rest, mode_t) : 0;
   va_end(rest);
   // The one file that the client opens after a fork.
-  if (std::strcmp(path, "/proc/thread-self/children") == 0) {
+  if (std::strstr(path, "/proc/self/task/") == path) {
     return openat(AT_FDCWD, RelativePath(path).c_str(), flags);
   }
   return openat(AT_FDCWD, path, flags, mode);

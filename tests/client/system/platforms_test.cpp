@@ -87,6 +87,9 @@ TEST_F(Platforms, LoaderThatOnlyAnEmulatorCouldRunOffersNothing) {
 TEST_F(Platforms, WithNoLoaderInItsUsualPlaceTheKernelsOwnIsOffered) {
   EXPECT_THAT(on("armv7l"), ElementsAre(armhf));
   EXPECT_THAT(on("aarch64"), ElementsAre(aarch64));
+  EXPECT_THAT(host_on("aarch64").remarks, ElementsAre(testing::HasSubstr("No dynamic linker")));
+  add_loader("lib/ld-linux-aarch64.so.1");
+  EXPECT_THAT(host_on("aarch64").remarks, testing::IsEmpty());
 }
 
 TEST_F(Platforms, FeaturesGetTheir32BitNamesOnlyWhere32BitProgramsRun) {

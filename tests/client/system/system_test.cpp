@@ -14,7 +14,7 @@
 #include "support/files.hpp"
 #include "system/describe.hpp"
 #include "system/display_adapters.hpp"
-#include "system/survey.hpp"
+#include "system/inspection.hpp"
 
 namespace hostfit::client {
 namespace {
@@ -135,6 +135,25 @@ TEST_F(FakeRoot, DockerCountsOnlyWithItsDaemonAndGivesWayToPodman) {
   EXPECT_EQ(describe().container_engine, ContainerEngine::podman);
 }
 
+TEST_F(FakeRoot, PodmanThatTellsOnlyItsVersionIsNotReported) {
+  const auto with_info = [&](std::string_view info) {
+    install("podman", fmt::format("[ $1 = --version ] && echo 'podman version 5.2.2' || {}", info));
+    return describe().docker_version;
+  };
+  EXPECT_EQ(with_info("exit 125"), "");
+  EXPECT_EQ(with_info("echo true 1"), "");
+  EXPECT_EQ(with_info("echo true 2"), "5.2.2");
+  EXPECT_EQ(with_info("echo false 0"), "5.2.2");
+}
+
+TEST_F(FakeRoot, RecordHoldsNoUuidThatAVariableNames) {
+  given["environment CUDA_VISIBLE_DEVICES"] = "1,GPU-8932f937-d72c-4106-c12f-20bd9faed9f6,MIG-5c89";
+  given["environment ROCR_VISIBLE_DEVICES"] = "GPU-4b2c1a9f8d3e6f7a";
+  const SystemRecord record = capture_system(System::live(root.path(), given));
+  EXPECT_EQ(record.at("environment CUDA_VISIBLE_DEVICES"), "1,UUID,UUID");
+  EXPECT_EQ(record.at("environment ROCR_VISIBLE_DEVICES"), "UUID");
+}
+
 TEST_F(FakeRoot, ProgramThatHangsCostsOnlyItsOwnFact) {
   install("podman", "exec sleep 600");
   const Host host = describe();
@@ -169,7 +188,7 @@ TEST_F(FakeRoot, LibraryForAnotherArchitectureIsNotTakenForTheDriver) {
   const auto is_found = [&](const Elf32_Ehdr& header) {
     root.write("usr/lib/some-linux-gnu/libnvidia-opencl.so.1",
                {reinterpret_cast<const char*>(&header), sizeof header});
-    return !survey_system(System::live(root.path())).installed.empty();
+    return !inspect_system(System::live(root.path())).installed.empty();
   };
   Elf32_Ehdr ours{};
   std::ifstream("/proc/self/exe").read(reinterpret_cast<char*>(&ours), sizeof ours);
@@ -196,7 +215,7 @@ TEST_F(FakeRoot, RecordReplaysAlikeAndNamesNobody) {
   const SystemRecord record = capture_system(system);
   EXPECT_EQ(describe_system(System::replay(record)), describe_system(system));
   EXPECT_EQ(describe_system(System::replay(record)).cpu.count, 2U);
-  EXPECT_EQ(survey_system(System::replay(record)).installed.at(0).path,
+  EXPECT_EQ(inspect_system(System::replay(record)).installed.at(0).path,
             "/home/user/lib/libpocl.so.2");
   EXPECT_EQ(record.at("read /proc/driver/nvidia/gpus/0000:01:00.0/information"), "IRQ: 4\n");
   for (const auto& [question, answer] : record) {
@@ -213,6 +232,8 @@ TEST(LiveSystem, PathsLoseTheUsersAndTheMachinesName) {
   const System system = System::live();
   EXPECT_EQ(system.anonymous(fmt::format("/net/{}/nvidia/a.so: no '/home/dan/b'", machine.data())),
             "/net/user/user/a.so: no '/home/user/b'");
+  EXPECT_EQ(system.anonymous("/etc/profiles/per-user/nvidia/a.so:/dev/shm/Nvidia"),
+            "/etc/profiles/per-user/user/a.so:/dev/shm/user");
   EXPECT_EQ(system.anonymous("/tmp/of-nvidia2/envidia/nvidia.icd"), "/tmp/user/envidia/nvidia.icd");
   EXPECT_EQ(system.anonymous("/proc/driver/nvidia/gpus"), "/proc/driver/nvidia/gpus");
 }

@@ -41,7 +41,8 @@ class WindowsMachine : public Test {
 
   [[nodiscard]] std::string doctor() const {
     const Detection found = detection();
-    std::string text = findings_as_json(diagnose(found, survey_system(*found.system)));
+    const Inspection inspection = inspect_system(*found.system);
+    std::string text = findings_as_json(found.host, inspection.boinc, diagnose(found, inspection));
     for (const char* linux_word :
          {"sudo", ".icd", "OCL_ICD_VENDORS", "taskset", "RUSTICL", "PoCL"}) {
       EXPECT_THAT(text, Not(HasSubstr(linux_word)));
@@ -190,6 +191,18 @@ TEST_F(WindowsMachine, DoctorSaysWhyNoDriverOffersACard) {
   EXPECT_THAT(with("0\tnvlddmkm"), HasSubstr("runs as a service"));
   answers["environment CUDA_VISIBLE_DEVICES"] = "-1";
   EXPECT_THAT(with("0\tnvlddmkm"), HasSubstr("hidden_by_variable"));
+}
+
+TEST_F(WindowsMachine, DoctorFindsBoincsFolderAndThatAServiceUsesNoGpu) {
+  add_driver("nvopencl64.dll", "NVIDIA Corporation", {{{"CL_DEVICE_NAME", "NVIDIA T400"}}});
+  answers[R"(registry SOFTWARE\Space Sciences Laboratory, U.C. Berkeley\BOINC Setup\DATADIR)"] =
+      R"(D:\BOINC\)";
+  answers[R"(exists D:\BOINC)"] = "yes";
+  answers[R"(boinc-config D:\BOINC)"] = "ignore_nvidia_dev\t0\t3\n";
+  EXPECT_THAT(doctor(), AllOf(HasSubstr(R"(line 3 of D:\\BOINC\\cc_config.xml)"),
+                              Not(HasSubstr("sudo")), Not(HasSubstr("boinc_gpus_off"))));
+  answers[R"(registry SYSTEM\CurrentControlSet\Services\BOINC\ImagePath)"] = "boinc.exe";
+  EXPECT_THAT(doctor(), AllOf(HasSubstr("boinc_gpus_off"), HasSubstr("Service Install")));
 }
 
 TEST_F(WindowsMachine, DoctorNamesFaultsOfTheInstallation) {

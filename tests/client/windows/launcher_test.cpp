@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "client/survey/listed_drivers.hpp"
 #include "client/windows/wine.hpp"
+#include "formats/survey_report.hpp"
 #include "server/routes/fixtures.hpp"
+#include "server/survey/stand_in_client.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -62,7 +65,7 @@ class WindowsLauncher : public Test {
                                          first_of(reply, "cmdline"));
     return wine.start(
         {windows_build("test-bin/fake-boinc.exe"), Wine::path_of(slot), line, "shm_" + mark},
-        {.folder = home / data_folder});
+        client_launch);
   }
 
   [[nodiscard]] std::string error_log() const {
@@ -84,6 +87,7 @@ class WindowsLauncher : public Test {
   BoincPeer peer;
   TempDir home;
   fs::path slot = home / data_folder / "slots/0";
+  Launch client_launch{.folder = home / data_folder};
   std::string mark = home.path().filename();
 };
 
@@ -94,6 +98,26 @@ TEST_F(WindowsLauncher, ExampleAppRunsToItsEnd) {
   EXPECT_EQ(start_job().wait(), 0) << error_log();
   EXPECT_THAT(error_log(), AllOf(HasSubstr("result correct"), HasSubstr("hostfit-trial:")));
   EXPECT_TRUE(finished());
+}
+
+// The survey has no launcher, and so must make the files that the client reads by itself.
+TEST_F(WindowsLauncher, SurveyLeavesItsReportWhereTheClientReadsIt) {
+  offer_fake_app("");
+  ASSERT_EQ(add_survey(project.path(), {wine.package()}).status, 0);
+  const fs::path driver = home / "drivers/intel.dll";
+  install_fake_driver(driver, failing_intel_cpu_driver() + unlike_radeons());
+  home.write(fmt::format("{}/coproc_info.xml", data_folder),
+             "<coprocs><ati_opencl><name>Ellesmere</name></ati_opencl></coprocs>");
+  client_launch.environment["OCL_ICD_FILENAMES"] = Wine::path_of(driver);
+
+  EXPECT_EQ(start_job().wait(), 0) << error_log();
+  EXPECT_TRUE(finished());
+  const std::optional<Host> host = read_survey_report(error_log());
+  ASSERT_TRUE(host) << error_log();
+  EXPECT_EQ(host->opencl_cpu_prop.at(0).failed_step, ProofStep::create_context);
+  EXPECT_THAT(host->gpus.at(1).boinc_numbers, ElementsAre(0));
+  EXPECT_THAT(host->findings, Contains(Field(&HostFinding::code, "device_failing")));
+  EXPECT_THAT(error_log(), Not(HasSubstr(mark)));
 }
 
 TEST_F(WindowsLauncher, PassesArgumentsAsTheClientWroteThem) {

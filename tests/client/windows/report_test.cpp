@@ -45,9 +45,9 @@ class WindowsReport : public MockProject {
 };
 
 TEST_F(WindowsReport, ArgumentsArriveWholeAndNothingIsLeftBehind) {
-  const report::TrialOutcome outcome = trial_with(R"(litter "two words" 'a"b' "C:\a b\" "" é驱)");
+  const report::TrialOutcome outcome = trial_with(R"(litter "two words" 'a"b' "in\a b\" "" é驱)");
   EXPECT_TRUE(outcome.success);
-  EXPECT_EQ(outcome.stderr_tail, R"([litter][two words][a"b][C:\a b\][][é驱])");
+  EXPECT_EQ(outcome.stderr_tail, R"([litter][two words][a"b][in\a b\][][é驱])");
   EXPECT_THAT(files_in(home / "mes fichiers 文件"),
               ElementsAre(home / "mes fichiers 文件/mon appli 程序.exe"));
   EXPECT_TRUE(fs::is_empty(wine().profile() / "Temp"));

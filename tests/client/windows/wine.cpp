@@ -60,6 +60,9 @@ Wine::Wine() : server_({"wineserver", "--foreground", "--persistent=300"}, withi
 Wine::~Wine() { server_.stop(SIGINT); }
 
 Launch Wine::within(Launch launch) const {
+  // Debian's Wine looks for its server in this folder. With another, it would start a second one,
+  // which sees only as much of the registry as the first has saved so far.
+  launch.environment["TMPDIR"] = fs::temp_directory_path();
   launch.environment.insert({{"WINEPREFIX", folder_.path()},
                              {"WINEDEBUG", "-all"},
                              {"WINEDLLOVERRIDES", fmt::format("opencl=n;{}", unwanted_parts)},

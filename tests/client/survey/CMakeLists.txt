@@ -1,0 +1,1 @@
+hostfit_test(survey_job_test SOURCES job_test.cpp LIBRARIES hostfit_test_machine)
