@@ -3,6 +3,8 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +16,8 @@ namespace hostfit::server {
 
 /// Positive, and never given out twice.
 using HostId = std::int64_t;
+/// The id that BOINC's own server gave a host; 0 for a host that has none.
+using BoincHostId = std::int64_t;
 using UnixTime = std::chrono::sys_seconds;
 
 /// Longer texts in a trial are cut to these sizes.
@@ -53,13 +57,17 @@ enum class TrialState {
 struct TrialOutcome {
   TrialState state = TrialState::pending;
   int exit_status = 0;
-  std::optional<Flops> measured_flops;  ///< As the trial itself claimed.
-  std::string detail;                   ///< The end of its error output.
+  /// As a trial itself claimed. For a real job, BOINC's estimate of its work over its run time.
+  std::optional<Flops> measured_flops;
+  std::string detail;          ///< The end of its error output.
+  double elapsed_seconds = 0;  ///< 0 when unknown.
+  /// It ended well on the host, and failed because BOINC's validator rejected its output.
+  bool invalid = false;
 
   bool operator==(const TrialOutcome&) const = default;
 };
 
-/// One short run of a version on a host.
+/// One run of a version on a host: a short trial of ours, or a real job that has ended.
 struct TrialRecord {
   std::string name;  ///< Unique for its host.
   VersionKey version;
@@ -70,8 +78,34 @@ struct TrialRecord {
   /// The `AppVersion::content_id` of what was run. Empty when unknown, as for a volunteer's own
   /// build.
   std::string content_id;
+  bool is_real_job = false;  ///< BOINC's own scheduler sent it, through the gateway.
+  /// It did not succeed, and the volunteer has since asked for a new try.
+  bool forgiven = false;
 
   bool operator==(const TrialRecord&) const = default;
+};
+
+/// A real job that BOINC's scheduler has sent to a host.
+struct SentJob {
+  std::string name;
+  VersionKey version;
+  DeviceSetup setup;
+  UnixTime issued;
+  std::string content_id;
+  double estimated_operations = 0;  ///< Its `rsc_fpops_est`; 0 when unknown.
+
+  bool operator==(const SentJob&) const = default;
+};
+
+/// A version in rollout that stopped by itself.
+struct HaltRecord {
+  VersionKey version;
+  std::string content_id;  ///< The files that it had then.
+  UnixTime since;
+  std::string reason;
+  std::optional<UnixTime> resumed;  ///< When the admin let it go on, if they have.
+
+  bool operator==(const HaltRecord&) const = default;
 };
 
 /// What a host was last told, for one app and resource.
@@ -93,6 +127,10 @@ struct ClientTerms {
   /// The number from 0 to 1 that was drawn for `infeasible_random`, if a class asked for one.
   std::optional<double> random_draw;
   bool takes_beta = false;
+  /// Behind the gateway: the account's id, and its preferences for this host's venue, as
+  /// `Context::project_preferences` has them. Both come from BOINC's replies.
+  std::int64_t user_id = 0;
+  std::optional<std::map<std::string, std::string, std::less<>>> project_preferences;
 
   bool operator==(const ClientTerms&) const = default;
 };
@@ -108,6 +146,8 @@ struct HostRecord {
   std::vector<TrialRecord> trials;  ///< The oldest first.
   bool synthetic = false;
   ClientTerms terms;
+  BoincHostId boinc_id = 0;
+  std::vector<SentJob> open_jobs;  ///< The latest of those that it has not reported, newest first.
 };
 
 /// How one version fared on one setup, over the whole fleet.

@@ -1,18 +1,16 @@
 #include "store/pool.hpp"
+#include "store/rows.hpp"
 #include "store/store.hpp"
 
 namespace hostfit::server {
 
 void Store::assume_contents(const std::map<VersionKey, std::string>& content_ids) {
   std::vector<VersionKey> unnamed;
-  pool_->survey([&](sql::Connection& database) {
+  pool_->scan([&](sql::Connection& database) {
     unnamed.clear();
     database.query(
         "SELECT DISTINCT app, version, platform, plan_class FROM trials WHERE content_id = ''", {},
-        [&](sql::Row& row) {
-          unnamed.push_back({std::string(row.text()), static_cast<std::uint32_t>(row.integer()),
-                             std::string(row.text()), std::string(row.text())});
-        });
+        [&](sql::Row& row) { unnamed.push_back(read_version(row)); });
   });
   for (const VersionKey& version : unnamed) {
     const auto known = content_ids.find(version);

@@ -35,6 +35,7 @@ std::int64_t delete_group(sql::Connection& database, std::span<const HostId> can
 
   const std::string list = " IN (" + sql::repeated("?", ids.size()) + ")";
   database.run("DELETE FROM trials WHERE host_id" + list, ids, {});
+  database.run("DELETE FROM jobs WHERE host_id" + list, ids, {});
   database.run("DELETE FROM reports WHERE host_id" + list, ids, {});
   database.run("DELETE FROM hosts WHERE id" + list, ids, {});
   count_change(database, added);
@@ -44,7 +45,7 @@ std::int64_t delete_group(sql::Connection& database, std::span<const HostId> can
 /// `condition` has one parameter.
 std::int64_t delete_hosts(sql::Pool& pool, const std::string& condition, sql::Value value) {
   std::vector<HostId> candidates;
-  pool.survey([&](sql::Connection& database) {
+  pool.scan([&](sql::Connection& database) {
     candidates = database.numbers("SELECT id FROM hosts WHERE " + condition, {&value, 1});
   });
   std::int64_t total = 0;
@@ -116,7 +117,7 @@ void Store::note_listening(UnixTime now) {
 
 std::optional<UnixTime> Store::listened_since(std::chrono::hours span, UnixTime now) const {
   std::optional<UnixTime> start;
-  pool_->survey([&](sql::Connection& database) {
+  pool_->scan([&](sql::Connection& database) {
     // The latest hour may have only just begun, so it does not count.
     database.query("SELECT hour FROM listening WHERE hour <= ? ORDER BY hour DESC LIMIT 1 OFFSET ?",
                    {to_column(now), span.count()}, [&](sql::Row& row) { start = read_time(row); });

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_set>
 
 #include "formats/host_codec.hpp"
@@ -19,7 +20,7 @@ constexpr std::size_t max_plain_identity_bytes = 56;
 struct Entry {
   std::string origin;
   std::string encoded;
-  std::string terms;
+  EncodedTerms terms;
   HostLabels labels;
   const ImportedHost* source = nullptr;
 };
@@ -53,6 +54,7 @@ class Importer {
       Pending pending;
       for (const Entry& entry : group) pending.emplace(entry.origin, &entry);
       update_known(pending);
+      pass_over_callers(pending);
       if (!pending.empty()) insert(group, pending);
       database_.settle();
       entries = entries.subspan(group.size());
@@ -75,30 +77,62 @@ class Importer {
                   origins, visit);
   }
 
+  [[nodiscard]] std::int64_t last_seen_of(const Entry& entry) const {
+    const std::optional<UnixTime>& heard = entry.source->last_heard;
+    return heard ? std::min(to_column(*heard), now_) : now_;
+  }
+
   /// Takes the hosts that are stored already out of `pending`.
   void update_known(Pending& pending) {
-    std::vector<const Entry*> known;
-    std::vector<std::pair<HostId, const Entry*>> changed;
-    query_by_origin("SELECT origin, id, report, terms FROM hosts JOIN reports ON host_id = id",
-                    pending, [&](sql::Row& row) {
-                      const Entry* entry = known.emplace_back(pending.at(row.bytes()));
-                      const HostId id = row.integer();
-                      if (row.bytes() != entry->encoded || row.bytes() != entry->terms) {
-                        changed.emplace_back(id, entry);
-                      }
-                    });
-    for (const Entry* entry : known) pending.erase(entry->origin);
-    for (const auto& [id, entry] : changed) {
+    struct Known {
+      const Entry* entry;
+      HostId id;
+      bool same_report;
+      bool same_row;
+    };
+    std::vector<Known> all_known;
+    query_by_origin(
+        "SELECT origin, id, report, terms, boinc_id, last_seen FROM hosts JOIN reports ON host_id "
+        "= id",
+        pending, [&](sql::Row& row) {
+          const Entry* entry = pending.at(row.bytes());
+          Known& known = all_known.emplace_back(Known{entry, row.integer(), true, true});
+          known.same_report &= row.bytes() == entry->encoded;
+          known.same_report &= row.bytes() == entry->terms.terms;
+          known.same_row &= row.integer() == entry->source->boinc_id;
+          known.same_row &= !entry->source->last_heard || row.integer() == last_seen_of(*entry);
+        });
+    for (const auto& [entry, id, same_report, same_row] : all_known) {
+      pending.erase(entry->origin);
+      ++(same_report && same_row ? count_.unchanged : count_.updated);
+      if (same_report && same_row) continue;
       const auto& [cpu, os, gpu] = entry->labels;
       database_.post(
-          "UPDATE hosts SET cpu_label = ?, os_label = ?, gpu_label = ?, last_seen = ? WHERE id = ?",
-          {cpu.id, os.id, gpu.id, now_, id});
+          "UPDATE hosts SET cpu_label = ?, os_label = ?, gpu_label = ?, last_seen = ?, boinc_id = ?"
+          " WHERE id = ?",
+          {cpu.id, os.id, gpu.id, last_seen_of(*entry), id_or_null(entry->source->boinc_id), id});
+      if (same_report) continue;
       database_.post("UPDATE reports SET report = ?, terms = ? WHERE host_id = ?",
-                     {sql::Blob{entry->encoded}, entry->terms, id});
+                     {sql::Blob{entry->encoded}, entry->terms.terms, id});
       save_new_labels(*entry);
     }
-    count_.updated += std::ssize(changed);
-    count_.unchanged += std::ssize(known) - std::ssize(changed);
+  }
+
+  /// Takes out the hosts that call through the gateway, of which the store knows more than a file.
+  void pass_over_callers(Pending& pending) {
+    std::vector<sql::Value> ids;
+    for (const auto& [origin, entry] : pending) {
+      if (entry->source->boinc_id > 0) ids.emplace_back(entry->source->boinc_id);
+    }
+    if (ids.empty()) return;
+    std::set<std::pair<BoincHostId, std::int64_t>> callers;
+    database_.run(
+        "SELECT boinc_id, cpu_label FROM hosts WHERE account IS NOT NULL AND boinc_id IN (" +
+            sql::repeated("?", ids.size()) + ")",
+        ids, [&](sql::Row& row) { callers.insert({row.integer(), row.integer()}); });
+    count_.unchanged += static_cast<std::int64_t>(std::erase_if(pending, [&](const auto& one) {
+      return callers.contains({one.second->source->boinc_id, one.second->labels.front().id});
+    }));
   }
 
   /// Ids follow the order of `group`.
@@ -107,15 +141,16 @@ class Importer {
     for (const Entry& entry : group) {
       if (!pending.contains(entry.origin)) continue;
       const auto& [cpu, os, gpu] = entry.labels;
-      values.insert(values.end(), {cpu.id, os.id, gpu.id, now_, now_, sql::Blob{entry.origin},
-                                   entry.source->synthetic});
+      values.insert(values.end(), {cpu.id, os.id, gpu.id, last_seen_of(entry), last_seen_of(entry),
+                                   sql::Blob{entry.origin}, entry.source->synthetic,
+                                   id_or_null(entry.source->boinc_id)});
       synthetic_added_ += entry.source->synthetic ? 1 : 0;
       save_new_labels(entry);
     }
     database_.run(
         "INSERT INTO hosts (cpu_label, os_label, gpu_label, last_seen, first_seen, origin,"
-        " synthetic, rpc_seqno, network) VALUES " +
-            sql::repeated("(?,?,?,?,?,?,?,0,'')", pending.size()),
+        " synthetic, boinc_id, rpc_seqno, network) VALUES " +
+            sql::repeated("(?,?,?,?,?,?,?,?,0,'')", pending.size()),
         values, {});
 
     // Reports that go in by rising id fill their pages.
@@ -126,7 +161,7 @@ class Importer {
     });
     values.clear();
     for (const auto& [id, entry] : by_id) {
-      values.insert(values.end(), {id, sql::Blob{entry->encoded}, entry->terms});
+      values.insert(values.end(), {id, sql::Blob{entry->encoded}, entry->terms.terms});
       std::int64_t place = 0;
       for (const TrialRecord& trial : entry->source->trials) {
         save_trial(database_, id, place++, trial);

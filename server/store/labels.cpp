@@ -23,7 +23,7 @@ Label label(std::int64_t kind, std::string_view text) {
 
 std::unordered_set<std::int64_t> labels_in_use(sql::Pool& pool) {
   std::unordered_set<std::int64_t> used;
-  pool.survey([&](sql::Connection& database) {
+  pool.scan([&](sql::Connection& database) {
     database.query("SELECT cpu_label, os_label, gpu_label FROM hosts", {}, [&](sql::Row& row) {
       used.insert({row.integer(), row.integer(), row.integer()});
     });
@@ -50,7 +50,7 @@ void save_labels(sql::Connection& database, std::span<const Label> labels) {
 void delete_unused_labels(sql::Pool& pool) {
   std::unordered_set<std::int64_t> used = labels_in_use(pool);
   std::vector<Label> unused;
-  pool.survey([&](sql::Connection& database) {
+  pool.scan([&](sql::Connection& database) {
     database.query("SELECT id, kind, name FROM labels", {}, [&](sql::Row& row) {
       Label label{row.integer(), row.integer(), row.text()};
       if (!used.contains(label.id)) unused.push_back(std::move(label));

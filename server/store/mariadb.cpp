@@ -165,9 +165,11 @@ class Statement {
   std::vector<Column> columns_;
 };
 
+enum class Ownership { our_store, anothers_database };
+
 class MariadbConnection final : public Connection {
  public:
-  MariadbConnection(const MariadbUrl& url, std::chrono::seconds patience) {
+  MariadbConnection(const MariadbUrl& url, std::chrono::seconds patience, Ownership ownership) {
     static std::once_flag started;
     std::call_once(started, [] { mysql_library_init(0, nullptr, nullptr); });
     server_.reset(mysql_init(nullptr));
@@ -186,14 +188,15 @@ class MariadbConnection final : public Connection {
                            url.port, url.socket.empty() ? nullptr : url.socket.c_str(),
                            CLIENT_MULTI_STATEMENTS) == nullptr) {
       std::string message = mysql_error(server_.get());
-      if (mysql_errno(server_.get()) == CR_SSL_CONNECTION_ERROR) {
+      if (mysql_errno(server_.get()) == CR_SSL_CONNECTION_ERROR &&
+          ownership == Ownership::our_store) {
         message +=
             "; add ?tls-ca=FILE to the URL to name who signed the server's certificate, or "
             "?tls=off to send everything unencrypted";
       }
       throw ServiceError(message);
     }
-    set_up_session();
+    ownership == Ownership::our_store ? set_up_session() : set_up_reading();
   }
 
   /// Hanging up first saves a message to the server for each statement.
@@ -277,6 +280,13 @@ class MariadbConnection final : public Connection {
                               : "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
   }
 
+  /// MySQL before 5.6.5 has no read-only sessions, and takes the second part for a comment.
+  void set_up_reading() {
+    run_once(
+        "SET SESSION autocommit = 1, sql_big_selects = 1, sql_select_limit = 18446744073709551615;"
+        " SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED /*!50605 , READ ONLY */");
+  }
+
   void commit_transaction() override {
     run_once(outbox_.take() + "COMMIT");
     last_commit_ = std::chrono::steady_clock::now();
@@ -312,7 +322,11 @@ class MariadbConnection final : public Connection {
 }  // namespace
 
 std::unique_ptr<Connection> open_mariadb(const MariadbUrl& url, std::chrono::seconds patience) {
-  return std::make_unique<MariadbConnection>(url, patience);
+  return std::make_unique<MariadbConnection>(url, patience, Ownership::our_store);
+}
+
+std::unique_ptr<Connection> open_for_reading(const MariadbUrl& url, std::chrono::seconds patience) {
+  return std::make_unique<MariadbConnection>(url, patience, Ownership::anothers_database);
 }
 
 }  // namespace hostfit::server::sql

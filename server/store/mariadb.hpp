@@ -11,4 +11,8 @@ namespace hostfit::server::sql {
 /// The connection is given up when the server stays silent for `patience`.
 std::unique_ptr<Connection> open_mariadb(const MariadbUrl& url, std::chrono::seconds patience);
 
+/// For another program's database, on MariaDB or MySQL. Each statement stands alone, and the server
+/// refuses any that would write.
+std::unique_ptr<Connection> open_for_reading(const MariadbUrl& url, std::chrono::seconds patience);
+
 }  // namespace hostfit::server::sql

@@ -178,9 +178,15 @@ std::unique_ptr<Connection> Pool::reconnect(Lane lane) {
   }
 }
 
+// A write through one SQLite connection empties the cache of every other. So a quick read takes the
+// one that wrote last, if that is idle.
+std::vector<std::unique_ptr<Connection>>& Pool::idle_of(Lane lane) {
+  return idle_.at(static_cast<std::size_t>(sqlite_ && lane == Lane::quick ? Lane::writer : lane));
+}
+
 std::unique_ptr<Connection> Pool::take_idle(Lane lane) {
   const std::scoped_lock lock(mutex_);
-  auto* idle = &idle_.at(static_cast<std::size_t>(lane));
+  auto* idle = &idle_of(lane);
   // SQLite's connections are all alike, and no new one can be made while a displaced one is idle.
   if (sqlite_ && idle->empty()) {
     idle = &*std::ranges::max_element(idle_, {}, [](const auto& one) { return one.size(); });
@@ -193,7 +199,7 @@ std::unique_ptr<Connection> Pool::take_idle(Lane lane) {
 
 void Pool::give_back(Lane lane, std::unique_ptr<Connection> connection) {
   const std::scoped_lock lock(mutex_);
-  auto& idle = idle_.at(static_cast<std::size_t>(lane));
+  auto& idle = idle_of(lane);
   if (idle.size() < max_idle_connections) idle.push_back(std::move(connection));
 }
 

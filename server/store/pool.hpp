@@ -34,7 +34,7 @@ class Pool {
 
   void read(const Work& work) { transact(Lane::quick, Access::read, work); }
   /// For reading that may take minutes.
-  void survey(const Work& work) { transact(Lane::patient, Access::read, work); }
+  void scan(const Work& work) { transact(Lane::patient, Access::read, work); }
   /// `work` is run again when it loses a race. Writes with different subjects touch different
   /// rows, so within a group they need not see what the others have posted.
   void write(const Work& work, Access access = Access::write, std::string_view subject = {});
@@ -52,6 +52,7 @@ class Pool {
 
   [[nodiscard]] std::unique_ptr<Connection> connect(Lane lane, bool may_create) const;
   std::unique_ptr<Connection> reconnect(Lane lane);
+  std::vector<std::unique_ptr<Connection>>& idle_of(Lane lane);
   std::unique_ptr<Connection> take_idle(Lane lane);
   void give_back(Lane lane, std::unique_ptr<Connection> connection);
   std::unique_ptr<Connection> begin(Lane lane, Access access);

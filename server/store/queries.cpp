@@ -21,13 +21,14 @@ constexpr std::int64_t hosts_per_read = 10'000;
 constexpr std::int64_t hosts_per_scan = 1024;
 constexpr std::int64_t matches_counted_past_page = 10'000;
 constexpr std::int64_t max_page_hosts = 1000;
-constexpr std::size_t max_search_words = 8;
+constexpr std::size_t max_search_words = 16;
+constexpr std::int64_t max_open_jobs_shown = 100;
 
 std::optional<HostRecord> load_host(sql::Connection& database, HostId id) {
   std::optional<HostRecord> record;
   database.query(
-      "SELECT account, network, first_seen, last_seen, selections, synthetic, terms, report"
-      " FROM hosts JOIN reports ON host_id = id WHERE id = ?",
+      "SELECT account, network, first_seen, last_seen, selections, synthetic, terms, preferences,"
+      " boinc_id, report FROM hosts JOIN reports ON host_id = id WHERE id = ?",
       {id}, [&](sql::Row& row) {
         record = HostRecord{.id = id,
                             .account = row.text(),
@@ -36,31 +37,76 @@ std::optional<HostRecord> load_host(sql::Connection& database, HostId id) {
                             .last_seen = read_time(row),
                             .selections = decode_selections(row.bytes()),
                             .synthetic = row.integer() != 0,
-                            .terms = decode_terms(row.bytes())};
+                            .terms = read_terms(row),
+                            .boinc_id = row.integer()};
         decode_host(row.bytes(), record->host);
       });
   return record;
 }
 
-void scan_range(sql::Connection& database, HostId first, HostId last,
+void scan_range(sql::Connection& database, HostId first, HostId last, const ScanOptions& options,
                 const std::function<void(const ScannedHost&)>& visit) {
-  static const std::string statement = fmt::format(
-      "SELECT host_id, {}, '' FROM trials WHERE host_id BETWEEN ? AND ? ORDER BY host_id, place",
-      trial_columns);
   std::vector<HostId> owners;
   std::vector<TrialRecord> trials;
-  database.query(statement, {first, last}, [&](sql::Row& row) {
-    owners.push_back(row.integer());
-    trials.push_back(read_trial(row));
-  });
-  database.query(
-      "SELECT host_id, report, terms FROM reports WHERE host_id BETWEEN ? AND ? ORDER BY host_id",
-      {first, last}, [&](sql::Row& row) {
-        const HostId id = row.integer();
-        const auto owned = std::ranges::equal_range(owners, id);
-        visit({id, row.bytes(), decode_terms(row.bytes()),
-               std::span(trials).subspan(owned.begin() - owners.begin(), owned.size())});
-      });
+  database.query(fmt::format("SELECT host_id, {}, {} FROM trials WHERE host_id BETWEEN ? AND ? "
+                             "ORDER BY host_id, place",
+                             trial_columns, options.in_detail ? "detail" : "''"),
+                 {first, last}, [&](sql::Row& row) {
+                   owners.push_back(row.integer());
+                   trials.push_back(read_trial(row));
+                 });
+
+  const auto visit_row = [&](sql::Row& row) {
+    ScannedHost host{.id = row.integer(), .report = row.bytes(), .terms = read_terms(row)};
+    const auto owned = std::ranges::equal_range(owners, host.id);
+    host.trials = std::span(trials).subspan(owned.begin() - owners.begin(), owned.size());
+    if (options.in_detail) {
+      host.account = row.bytes();
+      host.network = row.bytes();
+      host.synthetic = row.integer() != 0;
+    }
+    visit(host);
+  };
+  if (options.in_detail || options.heard_since) {
+    database.query(
+        "SELECT host_id, report, terms, preferences, account, network, synthetic"
+        " FROM hosts JOIN reports ON host_id = id WHERE id BETWEEN ? AND ? AND last_seen >= ?"
+        " ORDER BY id",
+        {first, last, options.heard_since ? to_column(*options.heard_since) : INT64_MIN},
+        visit_row);
+  } else {
+    database.query(
+        "SELECT host_id, report, terms, preferences FROM reports WHERE host_id BETWEEN ? AND ?"
+        " ORDER BY host_id",
+        {first, last}, visit_row);
+  }
+}
+
+std::vector<HostId> ids_for_boinc_id(sql::Connection& database, BoincHostId id) {
+  const sql::Value wanted = id;
+  return database.numbers(
+      "SELECT id FROM hosts WHERE boinc_id = ? ORDER BY account IS NULL, last_seen DESC, id DESC"
+      " LIMIT 100",
+      {&wanted, 1});
+}
+
+/// The hosts that "38", "#38", "host 38" or "boinc host 38" names.
+std::vector<HostId> ids_named(sql::Connection& database, std::string_view text) {
+  const auto take = [&](std::string_view word) {
+    const bool is_there = text.starts_with(word);
+    if (is_there) text = trim(text.substr(word.size()));
+    return is_there;
+  };
+  const bool means_boinc = take("boinc");
+  for (const std::string_view word : {"host", "id", "#"}) take(word);
+  const std::optional<std::int64_t> number = parse_integer(text);
+  if (!number) return {};
+  std::vector<HostId> ids = ids_for_boinc_id(database, *number);
+  if (!means_boinc && database.number("SELECT id FROM hosts WHERE id = ?", {*number})) {
+    std::erase(ids, *number);
+    ids.insert(ids.begin(), *number);
+  }
+  return ids;
 }
 
 /// The condition that a host has `word` in one of its labels. It tests only the kinds of label
@@ -79,13 +125,11 @@ std::string condition_for(sql::Connection& database, std::string_view word,
   return condition;
 }
 
-/// The first `most` matches: the host whose id is the text, then the newest first.
+/// The first `most` matches: the hosts that the text names by id, then the newest first.
 std::vector<HostId> matching_ids(sql::Connection& database, std::string_view text,
                                  std::int64_t most) {
-  std::vector<HostId> ids;
-  const HostId named = parse_integer(text.substr(text.starts_with('#') ? 1 : 0)).value_or(0);
-  if (database.number("SELECT id FROM hosts WHERE id = ?", {named})) ids.push_back(named);
-
+  const std::vector<HostId> named = ids_named(database, text);
+  std::vector<HostId> ids = named;
   const std::vector<std::string_view> words = split_words(text);
   if (words.size() > max_search_words) {
     throw InputError(fmt::format("a search may have at most {} words", max_search_words));
@@ -97,9 +141,11 @@ std::vector<HostId> matching_ids(sql::Connection& database, std::string_view tex
     if (condition.empty()) return ids;
     statement += "(" + condition + ") AND ";
   }
-  values.insert(values.end(), {named, most - std::ssize(ids)});
-  database.run(statement + "id <> ? ORDER BY id DESC LIMIT ?", values,
-               [&](sql::Row& row) { ids.push_back(row.integer()); });
+  values.emplace_back(most);
+  database.run(statement + "1 = 1 ORDER BY id DESC LIMIT ?", values, [&](sql::Row& row) {
+    const HostId id = row.integer();
+    if (std::ssize(ids) < most && std::ranges::count(named, id) == 0) ids.push_back(id);
+  });
   return ids;
 }
 
@@ -119,12 +165,13 @@ FleetState Store::state() const {
 }
 
 void Store::scan_hosts(HostId first, HostId last,
-                       const std::function<void(const ScannedHost&)>& visit) const {
+                       const std::function<void(const ScannedHost&)>& visit,
+                       const ScanOptions& options) const {
   first = std::max<HostId>(first, 1);
   if (last >= first && last - first >= hosts_per_scan) last = std::min(last, state().last_id);
   for (; first <= last; first += hosts_per_scan) {
-    pool_->survey([&](sql::Connection& database) {
-      scan_range(database, first, std::min(last, first + hosts_per_scan - 1), visit);
+    pool_->scan([&](sql::Connection& database) {
+      scan_range(database, first, std::min(last, first + hosts_per_scan - 1), options, visit);
     });
   }
 }
@@ -133,9 +180,17 @@ std::optional<HostRecord> Store::find_host(HostId id) const {
   std::optional<HostRecord> record;
   pool_->read([&](sql::Connection& database) {
     record = load_host(database, id);
-    if (record) record->trials = load_trials(database, id, sql::Access::read).trials;
+    if (!record) return;
+    record->trials = load_trials(database, id, sql::Access::read).trials;
+    record->open_jobs = latest_open_jobs(database, id, max_open_jobs_shown);
   });
   return record;
+}
+
+std::vector<HostId> Store::hosts_with_boinc_id(BoincHostId id) const {
+  std::vector<HostId> ids;
+  pool_->read([&](sql::Connection& database) { ids = ids_for_boinc_id(database, id); });
+  return ids;
 }
 
 HostPage Store::search(const HostSearch& search) const {
@@ -144,7 +199,7 @@ HostPage Store::search(const HostSearch& search) const {
   const std::int64_t limit = std::clamp<std::int64_t>(search.limit, 0, max_page_hosts);
   HostPage page;
   if (text.empty()) page.total = state().hosts;
-  pool_->survey([&](sql::Connection& database) {
+  pool_->scan([&](sql::Connection& database) {
     std::vector<HostId> ids;
     if (text.empty()) {
       ids = database.numbers("SELECT id FROM hosts ORDER BY id DESC LIMIT ? OFFSET ?",
@@ -202,7 +257,7 @@ void Store::scan_trials(const std::function<void(const TrialOwner&, const TrialR
       trial_columns, static_cast<int>(TrialState::succeeded), static_cast<int>(TrialState::failed));
   const HostId last = state().last_id;
   for (HostId first = 1; first <= last && !stop.stop_requested(); first += hosts_per_read) {
-    pool_->survey([&](sql::Connection& database) {
+    pool_->scan([&](sql::Connection& database) {
       database.query(statement, {first, first + hosts_per_read - 1}, [&](sql::Row& row) {
         const TrialOwner owner{row.integer(), row.bytes(), row.bytes()};
         visit(owner, read_trial(row));

@@ -45,9 +45,35 @@ std::optional<Number> take_number(std::string_view& bytes) {
   return number;
 }
 
-std::string_view fitted(std::string_view text) { return utf8_prefix(text, max_name_bytes); }
+/// The bits of a trial's `flags`, which are stored.
+constexpr unsigned real_job_flag = 1;
+constexpr unsigned invalid_flag = 2;
+constexpr unsigned forgiven_flag = 4;
+
+unsigned flags_of(const TrialRecord& trial) {
+  return (trial.is_real_job ? real_job_flag : 0U) | (trial.outcome.invalid ? invalid_flag : 0U) |
+         (trial.forgiven ? forgiven_flag : 0U);
+}
+
+sql::Value positive_or_null(double figure) {
+  return std::isfinite(figure) && figure > 0 ? sql::Value(figure) : sql::Value();
+}
+
+DeviceSetup read_setup(sql::Row& row) { return {row.text(), row.text(), row.text(), row.text()}; }
 
 }  // namespace
+
+std::string_view fitted(std::string_view text) { return utf8_prefix(text, max_name_bytes); }
+
+std::optional<UnixTime> read_time_if_any(sql::Row& row) {
+  const sql::Value& time = row.next();
+  if (time.kind == sql::Value::Kind::null) return std::nullopt;
+  return UnixTime(std::chrono::seconds(time.integer));
+}
+
+VersionKey read_version(sql::Row& row) {
+  return {row.text(), static_cast<std::uint32_t>(row.integer()), row.text(), row.text()};
+}
 
 std::string hash_of(std::initializer_list<std::string_view> parts) {
   std::string joined;
@@ -96,41 +122,63 @@ std::vector<SelectionRecord> decode_selections(std::string_view bytes) {
   return selections;
 }
 
-std::string encode_terms(const ClientTerms& terms) {
-  if (terms == ClientTerms{}) return {};
-  std::string bytes;
+EncodedTerms encode_terms(const ClientTerms& terms) {
+  EncodedTerms encoded;
+  if (terms == ClientTerms{}) return encoded;
+  std::string& bytes = encoded.terms;
   append_field(bytes, terms.isolates_driver ? fmt::format("{:d}", *terms.isolates_driver) : "");
   append_field(bytes, terms.disk_room ? fmt::to_string(terms.disk_room->value) : "");
   append_field(bytes, terms.random_draw ? fmt::to_string(*terms.random_draw) : "");
   append_field(bytes, terms.takes_beta ? "1" : "0");
-  return bytes;
+  append_field(bytes, std::to_string(terms.user_id));
+  if (!terms.project_preferences) return encoded;
+
+  // The count tells an account that has set nothing from one that is unknown.
+  append_field(encoded.preferences, std::to_string(terms.project_preferences->size()));
+  for (const auto& [name, value] : *terms.project_preferences) {
+    append_field(encoded.preferences, name);
+    append_field(encoded.preferences, value);
+  }
+  return encoded;
 }
 
-ClientTerms decode_terms(std::string_view bytes) {
+ClientTerms read_terms(sql::Row& row) {
+  std::string_view bytes = row.bytes();
+  std::string_view preferences = row.bytes();
   ClientTerms terms;
   if (bytes.empty()) return terms;
   if (const auto isolates = take_number<int>(bytes)) terms.isolates_driver = *isolates != 0;
   if (const auto room = take_number<decltype(Bytes::value)>(bytes)) terms.disk_room = Bytes{*room};
   terms.random_draw = take_number<double>(bytes);
   terms.takes_beta = take_number<int>(bytes) == 1;
+  terms.user_id = take_number<std::int64_t>(bytes).value_or(0);
+  if (take_field(preferences).empty()) return terms;
+
+  auto& known = terms.project_preferences.emplace();
+  while (!preferences.empty()) {
+    const std::string_view name = take_field(preferences);
+    known.emplace(name, take_field(preferences));
+  }
   return terms;
 }
 
 TrialRecord read_trial(sql::Row& row) {
-  TrialRecord trial{
-      .name = row.text(),
-      .version = {row.text(), static_cast<std::uint32_t>(row.integer()), row.text(), row.text()},
-      .setup = {row.text(), row.text(), row.text(), row.text()},
-      .issued = read_time(row)};
-  if (const sql::Value& finished = row.next(); finished.kind != sql::Value::Kind::null) {
-    trial.finished = UnixTime(std::chrono::seconds(finished.integer));
-  }
+  TrialRecord trial{.name = row.text(),
+                    .version = read_version(row),
+                    .setup = read_setup(row),
+                    .issued = read_time(row),
+                    .finished = read_time_if_any(row)};
   trial.outcome.state = static_cast<TrialState>(row.integer());
   trial.outcome.exit_status = static_cast<int>(row.integer());
   if (const sql::Value& speed = row.next(); speed.kind != sql::Value::Kind::null) {
     trial.outcome.measured_flops = Flops{speed.real};
   }
   trial.content_id = row.text();
+  const auto flags = static_cast<unsigned>(row.integer());
+  trial.is_real_job = (flags & real_job_flag) != 0;
+  trial.outcome.invalid = (flags & invalid_flag) != 0;
+  trial.forgiven = (flags & forgiven_flag) != 0;
+  trial.outcome.elapsed_seconds = row.next().real;
   trial.outcome.detail = row.text();
   return trial;
 }
@@ -141,8 +189,7 @@ TrialRows load_trials(sql::Connection& database, HostId host, sql::Access access
   static const std::string locking = statement + " {locked}";
   TrialRows rows;
   database.query(access == sql::Access::read ? statement : locking, {host}, [&](sql::Row& row) {
-    const std::int64_t place = row.integer();
-    if (rows.trials.empty()) rows.first_place = place;
+    rows.places.push_back(row.integer());
     rows.trials.push_back(read_trial(row));
   });
   return rows;
@@ -152,17 +199,59 @@ void save_trial(sql::Connection& database, HostId host, std::int64_t place,
                 const TrialRecord& trial) {
   static const std::string statement =
       fmt::format("REPLACE INTO trials (host_id, place, {}, detail) VALUES ({})", trial_columns,
-                  sql::repeated("?", 18));
-  const auto& [name, version, setup, issued, finished, outcome, content_id] = trial;
+                  sql::repeated("?", 20));
+  const VersionKey& version = trial.version;
+  const DeviceSetup& setup = trial.setup;
+  const TrialOutcome& outcome = trial.outcome;
   const bool has_speed = outcome.measured_flops && std::isfinite(outcome.measured_flops->value);
-  database.post(
-      statement,
-      {host, place, fitted(name), fitted(version.app), version.number, fitted(version.platform),
-       fitted(version.plan_class), fitted(setup.resource), fitted(setup.device),
-       fitted(setup.driver), fitted(setup.driver_version), to_column(issued),
-       finished ? sql::Value(to_column(*finished)) : sql::Value(), static_cast<int>(outcome.state),
-       outcome.exit_status, has_speed ? sql::Value(outcome.measured_flops->value) : sql::Value(),
-       fitted(content_id), utf8_prefix(outcome.detail, max_detail_bytes)});
+  database.post(statement, {host,
+                            place,
+                            fitted(trial.name),
+                            fitted(version.app),
+                            version.number,
+                            fitted(version.platform),
+                            fitted(version.plan_class),
+                            fitted(setup.resource),
+                            fitted(setup.device),
+                            fitted(setup.driver),
+                            fitted(setup.driver_version),
+                            to_column(trial.issued),
+                            time_or_null(trial.finished),
+                            static_cast<int>(outcome.state),
+                            outcome.exit_status,
+                            has_speed ? sql::Value(outcome.measured_flops->value) : sql::Value(),
+                            fitted(trial.content_id),
+                            flags_of(trial),
+                            positive_or_null(outcome.elapsed_seconds),
+                            utf8_prefix(outcome.detail, max_detail_bytes)});
+}
+
+SentJob read_job(sql::Row& row) {
+  return {row.text(),     read_version(row), read_setup(row),
+          read_time(row), row.text(),        row.next().real};
+}
+
+std::vector<SentJob> latest_open_jobs(sql::Connection& database, HostId host, std::int64_t most) {
+  static const std::string statement = fmt::format(
+      "SELECT {} FROM jobs WHERE host_id = ? ORDER BY issued DESC, name LIMIT ?", job_columns);
+  std::vector<SentJob> jobs;
+  database.query(statement, {host, most}, [&](sql::Row& row) { jobs.push_back(read_job(row)); });
+  return jobs;
+}
+
+void save_job(sql::Connection& database, HostId host, const SentJob& job) {
+  static const std::string statement = fmt::format("REPLACE INTO jobs (host_id, {}) VALUES ({})",
+                                                   job_columns, sql::repeated("?", 13));
+  const auto& [name, version, setup, issued, content_id, operations] = job;
+  database.post(statement,
+                {host, fitted(name), fitted(version.app), version.number, fitted(version.platform),
+                 fitted(version.plan_class), fitted(setup.resource), fitted(setup.device),
+                 fitted(setup.driver), fitted(setup.driver_version), to_column(issued),
+                 fitted(content_id), positive_or_null(operations)});
+}
+
+std::string origin_of_boinc_host(BoincHostId host, std::int64_t user) {
+  return fmt::format("@{:010}/{}", host, user);
 }
 
 void count_change(sql::Connection& database, HostCounts added) {

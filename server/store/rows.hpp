@@ -24,19 +24,41 @@ std::string network_of(std::string_view address);
 std::string encode_selections(std::span<const SelectionRecord> selections);
 std::vector<SelectionRecord> decode_selections(std::string_view bytes);
 
-/// Empty for a client that told nothing.
-std::string encode_terms(const ClientTerms& terms);
-ClientTerms decode_terms(std::string_view bytes);
+/// The columns `terms` and `preferences`. Each is empty for a client that told nothing.
+struct EncodedTerms {
+  std::string terms;
+  std::string preferences;
+};
+
+EncodedTerms encode_terms(const ClientTerms& terms);
+/// Takes those two columns.
+ClientTerms read_terms(sql::Row& row);
+
+/// Null for no bytes.
+inline sql::Value blob_or_null(std::string_view bytes) {
+  return bytes.empty() ? sql::Value() : sql::Value(sql::Blob{bytes});
+}
+inline sql::Value id_or_null(std::int64_t id) { return id > 0 ? sql::Value(id) : sql::Value(); }
+inline sql::Value time_or_null(std::optional<UnixTime> time) {
+  return time ? sql::Value(to_column(*time)) : sql::Value();
+}
+std::optional<UnixTime> read_time_if_any(sql::Row& row);
+
+/// The text as a `{text}` column holds it.
+std::string_view fitted(std::string_view text);
+
+/// Takes the columns `app`, `version`, `platform` and `plan_class`.
+VersionKey read_version(sql::Row& row);
 
 /// The columns that `read_trial` takes, but for the last, which is `detail` or an empty text.
 inline constexpr std::string_view trial_columns =
     "name, app, version, platform, plan_class, resource, device, driver, driver_version, issued,"
-    " finished, state, exit_status, measured_flops, content_id";
+    " finished, state, exit_status, measured_flops, content_id, flags, elapsed";
 TrialRecord read_trial(sql::Row& row);
 
-/// A host's trials, the oldest first. Their places are consecutive.
+/// A host's trials, the oldest first, and the place of each, which rises.
 struct TrialRows {
-  std::int64_t first_place = 0;
+  std::vector<std::int64_t> places;
   std::vector<TrialRecord> trials;
 };
 
@@ -45,6 +67,19 @@ TrialRows load_trials(sql::Connection& database, HostId host, sql::Access access
 /// Posts the trial, which replaces any that is in its place.
 void save_trial(sql::Connection& database, HostId host, std::int64_t place,
                 const TrialRecord& trial);
+
+inline constexpr std::string_view job_columns =
+    "name, app, version, platform, plan_class, resource, device, driver, driver_version, issued,"
+    " content_id, operations";
+SentJob read_job(sql::Row& row);
+/// The newest first.
+std::vector<SentJob> latest_open_jobs(sql::Connection& database, HostId host, std::int64_t most);
+/// Posts the job, which replaces any of its name.
+void save_job(sql::Connection& database, HostId host, const SentJob& job);
+
+/// The `origin` of a host that calls through the gateway. It holds the user, because BOINC's reply
+/// echoes the user's preferences, in which they can write another's host id.
+std::string origin_of_boinc_host(BoincHostId host, std::int64_t user);
 
 struct HostCounts {
   std::int64_t all = 0;

@@ -92,6 +92,57 @@ Migration version_2() {
   };
 }
 
+Migration version_3() {
+  return {
+      "ALTER TABLE hosts {add_column} boinc_id BIGINT",
+      // An export's host has its id in its origin, which starts with "=export/" and ten digits.
+      R"(UPDATE hosts SET boinc_id = CAST(SUBSTR(origin, 9, 10) AS INTEGER)
+  WHERE HEX(SUBSTR(origin, 1, 8)) = '3D6578706F72742F' AND HEX(SUBSTR(origin, 19, 1)) = '2F')",
+      "CREATE INDEX IF NOT EXISTS hosts_by_boinc_id ON hosts (boinc_id)",
+      // Of the key that BOINC last accepted from a host that calls through the gateway.
+      "ALTER TABLE hosts {add_column} key_hash {text}",
+      // Both are null where there is none. The preferences are too long for `terms`.
+      "ALTER TABLE reports {add_column} preferences {bytes}",
+      "ALTER TABLE reports {add_column} survey {bytes}",
+      "ALTER TABLE trials {add_column} flags INTEGER NOT NULL DEFAULT 0",
+      "ALTER TABLE trials {add_column} elapsed DOUBLE",
+      // Real jobs, from their sending until they end and move to `trials`.
+      R"(CREATE TABLE IF NOT EXISTS jobs (
+  host_id BIGINT NOT NULL,
+  name {text} NOT NULL,
+  app {text} NOT NULL,
+  version BIGINT NOT NULL,
+  platform {text} NOT NULL,
+  plan_class {text} NOT NULL,
+  resource {text} NOT NULL,
+  device {text} NOT NULL,
+  driver {text} NOT NULL,
+  driver_version {text} NOT NULL,
+  issued BIGINT NOT NULL,
+  content_id {text} NOT NULL,
+  operations DOUBLE,
+  PRIMARY KEY (host_id, name)
+) {keyed_table})",
+      // The rows of BOINC's `result` table that have been counted as invalid.
+      R"(CREATE TABLE IF NOT EXISTS invalid_results (
+  id BIGINT PRIMARY KEY,
+  ended BIGINT NOT NULL
+) {keyed_table})",
+      R"(CREATE TABLE IF NOT EXISTS halts (
+  app {text} NOT NULL,
+  version BIGINT NOT NULL,
+  platform {text} NOT NULL,
+  plan_class {text} NOT NULL,
+  content_id {text} NOT NULL,
+  since BIGINT NOT NULL,
+  reason {long_text} NOT NULL,
+  resumed BIGINT,
+  PRIMARY KEY (app, version, platform, plan_class)
+) {keyed_table})",
+      "CREATE TABLE IF NOT EXISTS memos (name {text} PRIMARY KEY, memo {bytes} NOT NULL) {table}",
+  };
+}
+
 /// 0 for a database that is empty, or whose setting up was cut short.
 std::int64_t version_of(sql::Connection& database) {
   const std::vector<std::string> tables = database.tables();
@@ -129,7 +180,7 @@ void run_missing_steps(sql::Connection& database, std::span<const Migration> ste
 }  // namespace
 
 std::span<const Migration> migrations() {
-  static const std::vector<Migration> all{version_1(), version_2()};
+  static const std::vector<Migration> all{version_1(), version_2(), version_3()};
   return all;
 }
 

@@ -35,9 +35,17 @@ void write_and_take_back(sql::Pool& pool) {
 
 Store::Store(const std::string& location, Mode mode)
     : pool_(std::make_unique<sql::Pool>(location, require_current_schema)) {
-  const bool may_create = mode == Mode::create;
+  try {
+    set_up(mode != Mode::existing);
+  } catch (const ServiceError&) {
+    if (mode != Mode::create_when_possible) throw;
+  }
+}
+
+void Store::set_up(bool may_create) {
   pool_->open(may_create,
               [&](sql::Connection& database) { migrate(database, migrations(), may_create); });
+  is_set_up_ = true;
 }
 
 Store::~Store() = default;
@@ -47,6 +55,13 @@ const std::string& Store::name() const { return pool_->name(); }
 void Store::commit_together(const std::function<void()>& steps) { pool_->group(steps); }
 
 FleetState Store::checked_state() {
+  if (!is_set_up_) {
+    try {
+      set_up(/*may_create=*/true);
+    } catch (const InputError& error) {
+      throw ServiceError(error.what());
+    }
+  }
   const FleetState fleet = state();
   if (const std::uint64_t failures = pool_->failed_writes(); failures > failures_overcome_) {
     write_and_take_back(*pool_);

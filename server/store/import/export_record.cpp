@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "formats/boinc_values.hpp"
 #include "formats/host_limits.hpp"
 #include "protocol/crypto.hpp"
@@ -17,6 +19,9 @@ struct Marks {
   std::string_view create_time;
   std::string_view host_cpid;
   std::string_view user;
+  /// `expavg_time` is no stand-in: it tells of credit, which a host that is refused work never
+  /// gets.
+  std::optional<std::int64_t> last_call;
 };
 
 std::string_view without_cdata(std::string_view content) {
@@ -65,6 +70,7 @@ void read_element(const boinc::Leaf& leaf, Host& host, Marks& marks) {
   if (name == "misc") read_misc_element(leaf, host);
 
   if (name == "id") marks.id = leaf.integer();
+  if (name == "rpc_time") marks.last_call = parse_integer(trim(leaf.block.content));
   if (name == "create_time") marks.create_time = trim(leaf.block.content);
   if (name == "host_cpid") marks.host_cpid = trim(leaf.block.content);
   if (name == "userid") marks.user = trim(leaf.block.content);
@@ -94,7 +100,11 @@ ImportedHost read_export_record(std::string_view text) {
   if (!marks.id && host == Host{.source = Source::statistics_export}) {
     document.fail(root.whole, "<host> has no <id> and describes no machine");
   }
-  return {identity_of(marks, host, text), std::move(host)};
+  ImportedHost imported{.identity = identity_of(marks, host, text),
+                        .host = std::move(host),
+                        .boinc_id = std::max<BoincHostId>(marks.id.value_or(0), 0)};
+  if (marks.last_call > 0) imported.last_heard = UnixTime(std::chrono::seconds(*marks.last_call));
+  return imported;
 }
 
 }  // namespace hostfit::server

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "formats/xml/gate.hpp"
-#include "hostfit/common/host_io.hpp"
+#include "host_or_capture.hpp"
 #include "model/platforms.hpp"
 #include "records/request_terms.hpp"
 #include "store/rows.hpp"
@@ -25,14 +25,17 @@ std::optional<ImportedHost> HostFileReader::read(std::string_view text, const st
   // A moved folder adds nothing, while like machines that were saved under two names stay two.
   const std::string file = hash_of({"file", std::filesystem::path(path).filename().native(), text});
   if (first_element(text) != "scheduler_request") {
-    return ImportedHost{"file/" + file, read_host(text, path, &notes)};
+    return ImportedHost{"file/" + file, read_host_or_capture(text, path, &notes)};
   }
   SchedulerRequest request = read_scheduler_request(text, path, &notes);
   if (request.host.platforms.empty()) request.host.platforms = infer_platforms(request.host);
   const std::optional<std::string> identity = identify(request, file);
   if (!identity) return std::nullopt;
   const ClientTerms terms = terms_of(request);
-  return ImportedHost{.identity = *identity, .host = std::move(request.host), .terms = terms};
+  return ImportedHost{.identity = *identity,
+                      .host = std::move(request.host),
+                      .terms = terms,
+                      .boinc_id = std::max<BoincHostId>(request.host_id, 0)};
 }
 
 std::optional<std::string> HostFileReader::identify(const SchedulerRequest& request,

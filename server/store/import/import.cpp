@@ -72,7 +72,8 @@ bool is_reply(std::string_view text) {
 
 class Import {
  public:
-  Import(Store& store, const ImportObserver& observer) : writer_(store), observer_(observer) {}
+  Import(Store& store, const ImportObserver& observer, std::optional<UnixTime> heard_since)
+      : writer_(store), observer_(observer), heard_since_(heard_since) {}
 
   ImportSummary run(std::span<const ImportFile> files) {
     for (const ImportFile& file : files) total_bytes_ += file.size;
@@ -144,8 +145,13 @@ class Import {
   }
 
   void add(ImportedHost host, std::size_t source_bytes) {
-    writer_.add(std::move(host), source_bytes);
     ++hosts_read_;
+    if (!host.last_heard) ++summary_.undated;
+    if (host.last_heard && host.last_heard < heard_since_) {
+      ++summary_.silent;
+    } else {
+      writer_.add(std::move(host), source_bytes);
+    }
   }
 
   void skip(Diagnostic problem) {
@@ -161,6 +167,7 @@ class Import {
 
   BatchWriter writer_;
   const ImportObserver& observer_;
+  std::optional<UnixTime> heard_since_;
   HostFileReader host_files_;
   ImportSummary summary_;
   std::int64_t hosts_read_ = 0;
@@ -172,8 +179,8 @@ class Import {
 }  // namespace
 
 ImportSummary import_files(Store& store, std::span<const ImportFile> files,
-                           const ImportObserver& observer) {
-  return Import(store, observer).run(files);
+                           const ImportObserver& observer, std::optional<UnixTime> heard_since) {
+  return Import(store, observer, heard_since).run(files);
 }
 
 }  // namespace hostfit::server

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,6 +26,8 @@ struct ImportSummary {
   ImportCount hosts;
   std::int64_t bad_records = 0;
   std::int64_t broken_exports = 0;  ///< Those that could not be read to their end.
+  std::int64_t silent = 0;          ///< Hosts that were left out for their silence.
+  std::int64_t undated = 0;         ///< Hosts whose file does not say when they last called.
 };
 
 struct ImportObserver {
@@ -34,7 +37,9 @@ struct ImportObserver {
 };
 
 /// Adds HOST files and host exports to the fleet. What cannot be read costs only itself.
+/// Hosts that are known to have been silent since `heard_since` are left out.
 ImportSummary import_files(Store& store, std::span<const ImportFile> files,
-                           const ImportObserver& observer);
+                           const ImportObserver& observer,
+                           std::optional<UnixTime> heard_since = {});
 
 }  // namespace hostfit::server

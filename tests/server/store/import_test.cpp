@@ -218,6 +218,24 @@ TEST_F(Import, ARecordedExportLeavesWhatItLacksUnknown) {
             "{\"added\":0,\"updated\":0,\"unchanged\":2,\"skipped\":0,\"hosts\":2}\n");
 }
 
+TEST_F(Import, HostsThatHaveLongBeenSilentCanBeLeftOut) {
+  const auto heard = [](int id, int days_ago) {
+    const UnixTime time = current_time() - std::chrono::days(days_ago);
+    return fmt::format("<host><id>{}</id><rpc_time>{}</rpc_time></host>\n", id,
+                       time.time_since_epoch().count());
+  };
+  const std::string text = "<hosts>\n" + heard(7, 29) + heard(8, 31) + record(9) + "</hosts>\n";
+  const Finished done = command("import", {"--active-days", "30", "-"}, {.input = text});
+
+  EXPECT_EQ(
+      done.out,
+      "2 added, 0 updated, 0 unchanged, 0 skipped, 1 left out as silent. The fleet has 2 hosts.\n");
+  EXPECT_THAT(done.err, HasSubstr("could not judge 1 host"));
+  const Store store(database, Store::Mode::existing);
+  EXPECT_THAT(store.hosts_with_boinc_id(7), ElementsAre(1));
+  EXPECT_THAT(store.hosts_with_boinc_id(8), IsEmpty());
+}
+
 TEST_F(Import, RealRecordsWithoutARootAreRead) {
   SKIP_WITHOUT_SHARED("corpus/projects");
   command("import", {shared_path("corpus/projects/host-export-atlas.xml"),
@@ -335,7 +353,7 @@ TEST_F(Delete, EachWayOfNamingDeletesThatAndNoMore) {
     store.register_account("cy@example.org", "cy");
     for (const char* key : {"ann", "ann", "ann", "bob", "cy", "silent"}) {
       store.check_in({.account_key = key, .time = current_time() - std::chrono::days(10)}, {}, {},
-                     [](const Visit&) { return Decision{}; });
+                     [](const Visit&) { return KeptDecision{}; });
     }
   }
   command("import", {folder.write("host.xml", record(1))});

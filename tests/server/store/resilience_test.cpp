@@ -285,7 +285,7 @@ TEST(Mariadb, TheServersOwnDefaultsChangeNothing) {
       const Caller caller{.account_key = key, .key_names_host = true};
       EXPECT_TRUE(store.register_account(key, key));
       store.check_in(caller, host_with(key), {}, [](const Visit& visit) {
-        return visit.is_new ? Decision{{}, {trial_named("t")}} : Decision{};
+        return visit.is_new ? KeptDecision{{}, {trial_named("t")}} : KeptDecision{};
       });
       recorded += check_in(store, caller, {}, {{"t", {TrialState::failed}}}).recorded.size();
     }

@@ -66,7 +66,7 @@ TEST_F(SqliteFile, ACommitIntoALogThatHasJustBeenDeletedIsNotAcknowledged) {
   add_hosts(store, 2);
   const auto delete_log = [&](const Visit&) {
     fs::remove(file + "-wal");
-    return Decision{};
+    return KeptDecision{};
   };
 
   EXPECT_THROW(store.check_in({.account_key = "bob"}, {}, {}, delete_log), ServiceError);

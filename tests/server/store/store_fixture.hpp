@@ -31,7 +31,7 @@ inline server::TrialRecord trial_named(std::string name) {
 
 /// A request to which the server answers `decision`.
 inline server::Visit check_in(server::Store& store, const server::Caller& caller,
-                              const server::Decision& decision = {},
+                              const server::KeptDecision& decision = {},
                               const std::vector<server::ReportedOutcome>& outcomes = {},
                               const Host& host = host_with("Ryzen 5")) {
   return store.check_in(caller, host, outcomes, [&](const server::Visit&) { return decision; });

@@ -207,7 +207,7 @@ TEST_P(StoreTest, TheFirstOutcomeOfATrialCountsAndNoOther) {
 
 TEST_P(StoreTest, AHostKeepsOnlyItsLatestTrials) {
   const Caller caller{.account_key = "key", .key_names_host = true};
-  Decision many;
+  KeptDecision many;
   for (std::size_t at = 0; at < max_trials_per_host; ++at) {
     many.new_trials.push_back(trial_named(std::to_string(at)));
   }
@@ -222,7 +222,7 @@ TEST_P(StoreTest, AHostKeepsOnlyItsLatestTrials) {
 }
 
 TEST_P(StoreTest, ARequestThatFailsHalfWayLeavesNothing) {
-  const auto fail = [](const Visit&) -> Decision { throw InputError("no such app"); };
+  const auto fail = [](const Visit&) -> KeptDecision { throw InputError("no such app"); };
 
   EXPECT_THROW(store.check_in({.account_key = "ann"}, {}, {}, fail), InputError);
   EXPECT_EQ(store.state(), FleetState{});
@@ -370,7 +370,7 @@ TEST_P(StoreTest, SearchFindsEveryWordInAnyCaseAndTakesWildcardsAsText) {
   EXPECT_THAT(found({"\xff"}), IsEmpty());
   EXPECT_THAT(found({"3"}), ElementsAre(3, 1));
   EXPECT_THAT(found({"#3"}), ElementsAre(3));
-  EXPECT_THROW(found({"a b c d e f g h i"}), InputError);
+  EXPECT_THROW(found({"a b c d e f g h i j k l m n o p q"}), InputError);
 }
 
 TEST_P(StoreTest, PagesListTheNewestFirst) {
@@ -441,7 +441,7 @@ TEST_P(StoreTest, ThreadsOfTwoServersAgreeOnEachHostAndCountEachOutcomeOnce) {
   Store other(location, Store::Mode::existing);
   std::atomic<std::size_t> recorded = 0;
   const auto one_trial = [](const Visit& visit) {
-    return visit.trials.empty() ? Decision{{}, {trial_named("t")}} : Decision{};
+    return visit.trials.empty() ? KeptDecision{{}, {trial_named("t")}} : KeptDecision{};
   };
   const auto serve = [&](Store* server) {
     for (int n = 0; n < hosts; ++n) {
