@@ -65,6 +65,7 @@ struct Image {
   CLibrary c_library = CLibrary::none;
   std::optional<LeastVersion> system;  ///< Of Windows's kernel, or of macOS.
   std::vector<LinkedLibrary> libraries;
+  bool has_own_folders = false;  ///< Its RPATH or RUNPATH names a folder of the host.
   std::vector<InstructionSet> instruction_sets;
   /// The functions of other files that every run of a program calls.
   std::set<std::string> always_calls;

@@ -217,6 +217,9 @@ class ElfReader {
     }
     if (needed.size() > max_libraries) fail_damaged("it names too many libraries");
     for (const std::uint64_t name : needed) image_.libraries.push_back({name_at(name)});
+    for (const int path : {DT_RPATH, DT_RUNPATH}) {
+      if (tag(path) != 0 && contains(':' + name_at(tag(path)), ":/")) image_.has_own_folders = true;
+    }
     if (tag(DT_VERNEED) != 0) read_symbol_versions();
   }
 

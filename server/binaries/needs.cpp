@@ -46,7 +46,7 @@ class FileNeeds {
  private:
   void add(NeedKind kind, std::string value, std::string evidence, bool certain = true) {
     needs_.add({kind, std::move(value), certain && loaded_.is_sure, loaded_.file->name,
-                std::move(evidence)});
+                std::move(evidence), loaded_.image != nullptr && loaded_.image->has_own_folders});
   }
 
   void add_version(NeedKind kind, const LeastVersion& least, bool certain) {

@@ -9,6 +9,8 @@
 #include <optional>
 #include <utility>
 
+#include "catalog/project.hpp"
+
 namespace hostfit::server {
 namespace {
 
@@ -70,6 +72,7 @@ std::vector<fs::path> Arrivals::take() {
     }
   }
   watch(apps_, watched_levels, moved);
+  watch(apps_.parent_path() / survey_folder, watched_levels - 1, moved);
   return moved;
 }
 

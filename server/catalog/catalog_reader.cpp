@@ -3,15 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <utility>
 
+#include "catalog/boinc_listing.hpp"
+#include "catalog/class_files.hpp"
 #include "catalog/project_files.hpp"
 #include "catalog/signature_check.hpp"
 #include "catalog/version_needs.hpp"
 #include "protocol/crypto.hpp"
-#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::server {
@@ -80,7 +82,7 @@ class CatalogReader {
  public:
   CatalogReader(Project& project, const Reading& reading) : project_(project), reading_(reading) {}
 
-  void read(Listing listing) {
+  void read(ProjectListing listing) {
     project_.apps = std::move(listing.apps);
     find_versions(listing.deprecated_apps);
     std::erase_if(project_.apps, [&](const App& app) {
@@ -94,16 +96,33 @@ class CatalogReader {
     const auto has_files = [](const Found& found) { return has_any_file(found.version); };
     project_.lacks_programs =
         !reading_.loading.strict && !found_.empty() && std::ranges::none_of(found_, has_files);
-    if (!project_.lacks_programs) check_files();
-    if (project_.dialect != Dialect::boinc_exact) add_needs();
+    if (project_.database) follow(*project_.database);
+    if (reading_.loading.sent_by_boinc) {
+      study_files();
+    } else {
+      if (!project_.lacks_programs) check_files();
+      if (project_.dialect != Dialect::boinc_exact) add_needs();
+    }
     for (Found& found : found_) admit(std::move(found));
     for (App& app : project_.apps) arrange(app);
+  }
+
+  void read_survey() {
+    project_.apps = {{.name = std::string(survey_app_name),
+                      .friendly_name = "hostfit survey: a short test of this computer's drivers"}};
+    read_app(project_.folder / survey_folder, project_.apps.front().name);
+    check_files();
+    // Only a server chooses among the builds, and reading the programs would slow other commands.
+    if (reading_.loading.strict) add_needs();
+    for (Found& found : found_) admit(std::move(found));
+    arrange(project_.apps.front());
   }
 
  private:
   struct Found {
     AppVersion version;
     std::optional<Diagnostic> fault;
+    bool is_last_good = false;  ///< Its files have been studied already.
   };
 
   void warn(const fs::path& path, std::string message) {
@@ -131,14 +150,15 @@ class CatalogReader {
       const std::string name = folder.filename();
       if (!listed_only) project_.apps.push_back({.name = name});
       if (std::ranges::count(project_.apps, name, &App::name) == 0) {
-        warn(folder, "skipped: project.xml lists no such app");
+        warn(folder, project_.database ? "skipped: BOINC's database has no such app"
+                                       : "skipped: project.xml lists no such app");
       } else if (std::ranges::count(deprecated_apps, name) == 0) {
-        read_app(folder);
+        read_app(folder, name);
       }
     }
   }
 
-  void read_app(const fs::path& app_folder) {
+  void read_app(const fs::path& app_folder, const std::string& app) {
     for (const fs::path& numbered : subfolders(app_folder)) {
       const std::optional<std::uint32_t> number =
           parse_version_number(numbered.filename().string());
@@ -147,7 +167,7 @@ class CatalogReader {
         continue;
       }
       for (const fs::path& folder : subfolders(numbered)) {
-        add_version(app_folder.filename(), *number, folder);
+        add_version(app, *number, folder);
       }
     }
   }
@@ -171,12 +191,45 @@ class CatalogReader {
     try {
       read_version_xml(found.version, project_.warnings);
     } catch (const InputError& error) {
+      if (take_last_good(found)) return;
       // Hosts are told of a version's fault, and have no business with the text of the file.
       const int line = error.diagnostic().line;
       found.version.fault = line == 0 ? "its version.xml cannot be read"
                                       : fmt::format("line {} of its version.xml is wrong", line);
       found.fault = error.diagnostic();
     }
+    if (project_.dialect == Dialect::boinc_exact) found.version.rollout_percent.reset();
+  }
+
+  bool take_last_good(Found& found) const {
+    if (reading_.last_good == nullptr) return false;
+    for (const App& app : reading_.last_good->apps) {
+      const auto good = std::ranges::find(app.versions, found.version.folder, &AppVersion::folder);
+      if (good == app.versions.end() || !is_live_with_same_files(*good)) continue;
+      found = {.version = *good, .is_last_good = true};
+      found.version.successor.reset();
+      return true;
+    }
+    return false;
+  }
+
+  /// Admins remove the folders of versions that BOINC goes on sending.
+  void add_versions_without_folder(const BoincListing& database) {
+    for (const ListedApp& app : database.apps) {
+      if (app.deprecated) continue;
+      for (const ListedVersion& row : app.versions) {
+        if (row.deprecated && !app.homogeneous_app_version) continue;
+        AppVersion version{app.name, row.number, row.platform, row.plan_class};
+        if (!seen_.insert(app.name + '/' + label_of(version)).second) continue;
+        if (!version.plan_class.empty()) version.rules = find_class(version.plan_class);
+        found_.push_back({std::move(version)});
+      }
+    }
+  }
+
+  void follow(const BoincListing& database) {
+    if (reading_.loading.sent_by_boinc) add_versions_without_folder(database);
+    for (Found& found : found_) apply_listing(database, found.version);
   }
 
   std::shared_ptr<const PlanClass> find_class(const std::string& name) {
@@ -223,6 +276,31 @@ class CatalogReader {
     });
   }
 
+  /// Learns what it can from the files of versions that BOINC sends, and withholds none.
+  void study_files() {
+    for (auto& [version, fault, is_last_good] : found_) {
+      const App& app = *std::ranges::lower_bound(project_.apps, version.app, {}, &App::name);
+      if (fault || is_last_good || (version.deprecated && !app.homogeneous_app_version)) continue;
+      if (!project_.lacks_programs && !version.folder.empty()) study_files_of(version);
+      if (project_.dialect == Dialect::boinc_exact) continue;
+      version.needs = needs_of(version);
+      set_rules(version, version.rules);
+    }
+  }
+
+  void study_files_of(AppVersion& version) {
+    try {
+      complete_files(version, project_.warnings);
+      if (project_.dialect != Dialect::boinc_exact) read_binaries(version, reading_.files);
+      if (!reading_.loading.content_ids) return;
+      for (AppFile& file : version.files) file.facts = reading_.files.read(file.path);
+      version.content_id = content_id_of(version);
+    } catch (const InputError& error) {
+      version.files.clear();
+      warn(version.folder, "what its programs need is unknown: " + error.diagnostic().message);
+    }
+  }
+
   static void require_no_key(const AppFile& file, const fs::path& key_folder) {
     std::error_code absent;
     if (fs::equivalent(fs::canonical(file.path, absent).parent_path(), key_folder, absent)) {
@@ -249,15 +327,16 @@ class CatalogReader {
 
   void admit(Found found) {
     AppVersion& version = found.version;
+    App& app = *std::ranges::lower_bound(project_.apps, version.app, {}, &App::name);
     if (reading_.must_wait && reading_.must_wait(version)) {
       warn(version.folder,
            "is not sent yet, for it may still be arriving; once it is whole, run `hostfit-server "
            "sign` or, if the server's user owns the files, send it SIGHUP" +
                (found.fault ? " (" + found.fault->message + ")" : ""));
+      app.waiting.push_back(std::move(version));
       return;
     }
     if (found.fault) project_.faults.push_back(std::move(*found.fault));
-    App& app = *std::ranges::lower_bound(project_.apps, version.app, {}, &App::name);
     app.versions.push_back(std::move(version));
   }
 
@@ -270,19 +349,67 @@ class CatalogReader {
   std::map<std::string, std::shared_ptr<const PlanClass>> classes_;
 };
 
-ClassSet read_classes(const fs::path& file, Dialect dialect) {
-  if (!is_there(file)) return ClassSet::stock(dialect);
-  return ClassSet::read(read_file(file, max_class_file_bytes), file.string(), dialect);
+/// The database's apps take the place of project.xml's.
+void overrule(ProjectListing& listing, const BoincListing& database) {
+  listing.deprecated_apps.clear();
+  for (const ListedApp& row : database.apps) {
+    std::erase_if(listing.apps, [&](const App& app) { return app.name == row.name; });
+    listing.apps.push_back({.name = row.name,
+                            .friendly_name = row.friendly_name,
+                            .min_version = row.min_version,
+                            .beta = row.beta,
+                            .homogeneous_app_version = row.homogeneous_app_version});
+    if (row.deprecated) listing.deprecated_apps.push_back(row.name);
+    for (const ListedVersion& version : row.versions) {
+      if (!allows(listing.platforms, version.platform))
+        listing.platforms.push_back(version.platform);
+    }
+  }
+}
+
+/// hostfit sends the survey itself, whatever project.xml and BOINC's database list.
+void add_survey_app(Project& project, const Reading& reading) {
+  Project own{.folder = project.folder, .classes = project.classes};
+  CatalogReader(own, reading).read_survey();
+  project.survey = std::move(own.apps.front());
+  // A fault stops every reload, and a gateway must keep up with what BOINC publishes.
+  std::vector<Diagnostic>& faults =
+      reading.loading.sent_by_boinc ? project.warnings : project.faults;
+  faults.insert(faults.end(), own.faults.begin(), own.faults.end());
+  project.warnings.insert(project.warnings.end(), own.warnings.begin(), own.warnings.end());
 }
 
 void require_project(const fs::path& folder) {
-  for (const char* sign : {"apps", "project.xml", "plan_class_spec.xml"}) {
+  for (const std::string_view sign : std::to_array<std::string_view>(
+           {"apps", "project.xml", boinc_class_file, hostfit_class_file})) {
     if (fs::exists(folder / sign)) return;
   }
   throw InputError({folder.string(), 0,
                     fs::is_directory(folder)
                         ? "is not a project: it has no apps folder; `hostfit-server init` makes one"
                         : "is not a folder"});
+}
+
+ProjectListing read_rules(Project& project) {
+  read_classes(project);
+  if (const fs::path file = project.folder / "config.xml"; is_there(file))
+    read_config(file, project);
+  const fs::path file = project.folder / "project.xml";
+  return is_there(file) ? read_listing(file, project.warnings) : ProjectListing{};
+}
+
+ProjectListing copy_rules(const Project& from, Project& project) {
+  project.name = from.name;
+  project.settings = from.settings;
+  project.prefer_primary_platform = from.prefer_primary_platform;
+  project.class_file = from.class_file;
+  project.classes = from.classes;
+  ProjectListing listing{from.settings.known_platforms, from.apps};
+  for (App& app : listing.apps) {
+    app.versions.clear();
+    app.by_platform.clear();
+  }
+  return listing;
 }
 
 }  // namespace
@@ -292,14 +419,20 @@ Project read_project(const fs::path& folder, Dialect dialect, const Reading& rea
   Project project{.folder = folder,
                   .name = fs::canonical(folder).filename(),
                   .dialect = dialect,
-                  .classes = read_classes(folder / "plan_class_spec.xml", dialect)};
+                  .boinc_classes = read_boinc_classes(folder),
+                  .database = reading.loading.database};
+  const Project* const last_good = reading.last_good;
+  ProjectListing listing =
+      last_good != nullptr ? copy_rules(*last_good, project) : read_rules(project);
   project.faults = project.classes.faults();
-  if (is_there(folder / "config.xml")) read_config(folder / "config.xml", project);
-  Listing listing;
-  if (is_there(folder / "project.xml"))
-    listing = read_listing(folder / "project.xml", project.warnings);
+  if (project.database) overrule(listing, *project.database);
   project.settings.known_platforms = listing.platforms;
   CatalogReader(project, reading).read(std::move(listing));
+  if (last_good != nullptr) {
+    project.survey = last_good->survey;
+  } else if (fs::is_directory(folder / survey_folder)) {
+    add_survey_app(project, reading);
+  }
   return project;
 }
 

@@ -14,12 +14,12 @@ Project load_project(const std::filesystem::path& folder, Dialect dialect, Loadi
   ProjectKeys keys;
   std::string keys_fault;
   try {
-    keys = load_keys(folder / "keys");
+    keys = load_keys(folder / "keys", loading.sent_by_boinc);
   } catch (const std::runtime_error& error) {
     keys_fault = error.what();
   }
   FileCache files;
-  Project project = read_project(folder, dialect, {loading, keys, files});
+  Project project = read_project(folder, dialect, {std::move(loading), keys, files});
   if (!keys_fault.empty()) {
     project.warnings.push_back(
         {(folder / "keys").string(), 0,

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "binaries/needs.hpp"
@@ -12,8 +13,17 @@
 
 namespace hostfit::server {
 
+struct BoincListing;
 struct FileFacts;
 struct Seal;
+
+/// BOINC's scheduler reads the first. So does hostfit, unless the project has the second.
+inline constexpr std::string_view boinc_class_file = "plan_class_spec.xml";
+inline constexpr std::string_view hostfit_class_file = "hostfit_classes.xml";
+
+/// The survey's builds lie in this folder of the project, laid out like those of one app.
+inline constexpr std::string_view survey_folder = "survey";
+inline constexpr std::string_view survey_app_name = "hostfit_survey";
 
 struct AppFile {
   std::string name;       ///< Unique in the project: all files share one download folder.
@@ -41,12 +51,16 @@ struct AppVersion {
   std::string plan_class;
   /// Its class, with its certain needs as further conditions. Null when it has neither.
   std::shared_ptr<const PlanClass> rules;
-  std::filesystem::path folder;
+  std::filesystem::path folder;  ///< Empty when only BOINC's database knows the version.
   std::vector<AppFile> files;
   bool beta = false;
   bool deprecated = false;
+  bool is_hidden = false;  ///< It is `deprecated` only because BOINC loads a higher one instead.
   std::optional<Version> min_client;
   std::optional<Version> max_client;
+  /// The share of hosts that may have it, from 0 to 100: version.xml's, or else its class's.
+  std::optional<double> rollout_percent;
+  bool has_own_rollout = false;  ///< Whether that figure is version.xml's.
   std::optional<Trial> trial;
   std::string api_version;
   std::string file_prefix;
@@ -78,8 +92,11 @@ struct App {
   std::string friendly_name;
   std::uint32_t min_version = 0;
   bool beta = false;
+  /// BOINC sends all copies of a job with the version that the first had, even a retired one.
+  bool homogeneous_app_version = false;
   std::vector<AppVersion> versions;  ///< The highest number first, then by folder name.
   std::vector<PlatformVersions> by_platform;
+  std::vector<AppVersion> waiting;  ///< Left out of `versions`, since they may still be arriving.
 };
 
 /// A project folder, as read at one moment.
@@ -90,7 +107,13 @@ struct Project {
   Settings settings;
   bool prefer_primary_platform = false;
   ClassSet classes;
-  std::vector<App> apps;  ///< By name.
+  /// Where the classes are read from, whether or not the file is there.
+  std::filesystem::path class_file;
+  /// The text of plan_class_spec.xml, which BOINC's scheduler reads. Empty when it cannot be read.
+  std::optional<std::string> boinc_classes;
+  std::shared_ptr<const BoincListing> database;  ///< As in `Loading`.
+  std::vector<App> apps;                         ///< By name.
+  std::optional<App> survey;  ///< hostfit's client as a job, if the project offers it.
   /// Faulty classes, and versions that cannot be sent. Each costs only itself.
   std::vector<Diagnostic> faults;
   std::vector<Diagnostic> warnings;  ///< Folders that were passed over, and likely mistakes.
@@ -103,6 +126,10 @@ struct Loading {
   bool strict = false;
   /// Fill in `AppVersion::content_id`, which takes reading every file. Only stored trials need it.
   bool content_ids = false;
+  /// BOINC's server signs and sends its own copies of the apps' files, so a version here may lack
+  /// files or signatures.
+  bool sent_by_boinc = false;
+  std::shared_ptr<const BoincListing> database;
 };
 
 /// Throws `InputError` when the folder is no project, or a file that all of it depends on is bad.

@@ -20,9 +20,9 @@ constexpr Vocabulary platform_tags{.obeyed = "name",
                                    .harmless = "user_friendly_name deprecated",
                                    .misplaced = "app platform beta min_version"};
 constexpr Vocabulary app_tags{
-    .obeyed = "name min_version beta deprecated",
+    .obeyed = "name min_version beta deprecated homogeneous_app_version",
     .harmless =
-        "user_friendly_name weight homogeneous_redundancy homogeneous_app_version "
+        "user_friendly_name weight homogeneous_redundancy "
         "target_nresults min_avg_pfc host_scale_check non_cpu_intensive locality_scheduling "
         "n_size_classes fraction_done_exact",
     .misplaced = "app platform min_core_version max_core_version"};
@@ -56,11 +56,13 @@ std::uint32_t count_of(const xml::Element& element) {
   return static_cast<std::uint32_t>(count);
 }
 
-void read_app(const xml::Element& element, Listing& listing, std::vector<Diagnostic>& warnings) {
+void read_app(const xml::Element& element, ProjectListing& listing,
+              std::vector<Diagnostic>& warnings) {
   check_children(element, app_tags, warnings);
   App app{.name = required_name(element),
           .friendly_name = text_of(element, "user_friendly_name"),
-          .beta = flag_of(element, "beta")};
+          .beta = flag_of(element, "beta"),
+          .homogeneous_app_version = flag_of(element, "homogeneous_app_version")};
   if (const auto least = element.child("min_version")) app.min_version = count_of(*least);
   for (const App& earlier : listing.apps) {
     if (earlier.name != app.name) continue;
@@ -81,13 +83,8 @@ void read_setting(const xml::Element& element, Project& project) {
   if (name == "max_ncpus" && count_of(element) > 0) project.settings.max_ncpus = count_of(element);
 }
 
-}  // namespace
-
-void for_each_element(const fs::path& file, std::string_view root,
-                      const std::function<void(const xml::Element&)>& read) {
-  const std::string name = file.string();
-  const std::string text = read_file(file, max_project_file_bytes);
-  const xml::Document document(text, name);
+void read_elements(const xml::Document& document, std::string_view root,
+                   const std::function<void(const xml::Element&)>& read) {
   const xml::Block top = xml::root_of(document);
   if (!root.empty() && top.name != root) {
     document.fail(top.whole, fmt::format("the root is <{}>, not <{}>", top.name, root));
@@ -100,8 +97,26 @@ void for_each_element(const fs::path& file, std::string_view root,
   }
 }
 
-Listing read_listing(const fs::path& file, std::vector<Diagnostic>& warnings) {
-  Listing listing;
+}  // namespace
+
+void for_each_element(const fs::path& file, std::string_view root,
+                      const std::function<void(const xml::Element&)>& read) {
+  const std::string name = file.string();
+  const std::string text = read_file(file, max_project_file_bytes);
+  try {
+    read_elements(xml::Document(text, name), root, read);
+  } catch (const InputError& error) {
+    const int line = error.diagnostic().line;
+    const std::vector<std::string_view> lines = split(text, '\n');
+    if (line < 1 || line > std::ssize(lines) || !contains(lines[line - 1], "passwd>")) throw;
+    throw InputError({name, line,
+                      "this line, which holds a password, cannot be read; write each < in the "
+                      "password as &lt;"});
+  }
+}
+
+ProjectListing read_listing(const fs::path& file, std::vector<Diagnostic>& warnings) {
+  ProjectListing listing;
   TagCheck tags(listing_tags, warnings);
   for_each_element(file, "boinc", [&](const xml::Element& element) {
     tags.check(element);

@@ -21,21 +21,28 @@ void for_each_element(const std::filesystem::path& file, std::string_view root,
                       const std::function<void(const xml::Element&)>& read);
 
 /// What project.xml lists. An empty list restricts nothing.
-struct Listing {
+struct ProjectListing {
   std::vector<std::string> platforms;
   std::vector<App> apps;
   std::vector<std::string> deprecated_apps;
 };
 
-Listing read_listing(const std::filesystem::path& file, std::vector<Diagnostic>& warnings);
+ProjectListing read_listing(const std::filesystem::path& file, std::vector<Diagnostic>& warnings);
 
 void read_config(const std::filesystem::path& file, Project& project);
 
 /// Reads the folder's version.xml, if it has one. `version.files` then holds the declared files.
 void read_version_xml(AppVersion& version, std::vector<Diagnostic>& warnings);
 
+/// BOINC's 71603, or its older 716 for 7.16.0.
+Version client_version_of(std::uint32_t number);
+
 /// Whether any file that would belong to the version is there.
 bool has_any_file(const AppVersion& version);
+
+/// Whether a version that was read earlier could be sent then, and has gained no file since. One
+/// that was seen while its folder was being filled is no good state to go back to.
+bool is_live_with_same_files(const AppVersion& former);
 
 /// Adds the files of the folder that version.xml does not name. Throws `InputError`.
 void add_undeclared_files(AppVersion& version, std::vector<Diagnostic>& warnings);

@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "catalog/boinc_listing.hpp"
 #include "catalog/project_files.hpp"
 #include "catalog/seal.hpp"
 #include "support/text.hpp"
@@ -17,24 +18,44 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array rule_files{"config.xml", "project.xml", "plan_class_spec.xml"};
+constexpr auto rule_files = std::to_array<std::string_view>(
+    {"config.xml", "project.xml", boinc_class_file, hostfit_class_file});
 
 FileStamp stamp_in(const FolderStamps& stamps, const fs::path& path) {
   const auto found = stamps.find(path);
   return found == stamps.end() ? FileStamp{} : found->second;
 }
 
+const AppVersion* version_holding(const fs::path& file, const Project& project) {
+  const auto holds_it = [&](const AppVersion& version) {
+    const fs::path& folder = version.folder;
+    return !folder.empty() && std::ranges::mismatch(folder, file).in1 == folder.end();
+  };
+  for (const App& app : project.apps) {
+    const auto found = std::ranges::find_if(app.versions, holds_it);
+    if (found != app.versions.end()) return &*found;
+  }
+  return nullptr;
+}
+
 /// An old fault must not hold up every later edit, wherever the edit has moved it to.
-void require_no_new_fault(const Project& edited, const Project& served) {
+void require_no_new_fault(const Project& edited, const Project& served, bool sent_by_boinc) {
   std::set<std::pair<std::string_view, std::string_view>> old;
   for (const Diagnostic& fault : served.faults) old.emplace(fault.file, fault.message);
   for (const Diagnostic& fault : edited.faults) {
-    if (!old.contains({fault.file, fault.message})) throw InputError(fault);
+    if (old.contains({fault.file, fault.message})) continue;
+    // BOINC publishes a new version whatever we think of it. Only by knowing it can we withhold it.
+    if (sent_by_boinc && version_holding(fault.file, edited) != nullptr) {
+      const AppVersion* const former = version_holding(fault.file, served);
+      if (former == nullptr || !is_live_with_same_files(*former)) continue;
+    }
+    throw InputError(fault);
   }
 }
 
-bool has_versions(const Project& project) {
-  return std::ranges::any_of(project.apps, [](const App& app) { return !app.versions.empty(); });
+bool loses_every_version(const Project& edited, const Project& served) {
+  const auto is_empty = [](const App& app) { return app.versions.empty(); };
+  return std::ranges::all_of(edited.apps, is_empty) && !std::ranges::all_of(served.apps, is_empty);
 }
 
 /// The stamps of `folder` and of all that lies in it.
@@ -49,8 +70,9 @@ auto part_of(FolderStamps& stamps, const fs::path& folder) {
 FolderStamps stamps_of(const fs::path& folder) {
   constexpr int deepest = 8;  // Links can make a tree endless.
   FolderStamps stamps;
-  for (const char* name : rule_files) stamps[folder / name] = FileStamp::of(folder / name);
-  for (const char* name : {"apps", "keys"}) {
+  for (const std::string_view name : rule_files)
+    stamps[folder / name] = FileStamp::of(folder / name);
+  for (const auto name : std::to_array<std::string_view>({"apps", "keys", survey_folder})) {
     std::error_code error;
     fs::recursive_directory_iterator entry(folder / name,
                                            fs::directory_options::follow_directory_symlink |
@@ -89,22 +111,38 @@ std::shared_ptr<const Snapshot> Publisher::next() {
     return is_left_out;
   };
   FolderStamps stamps = stamps_of(folder_);
-  const std::shared_ptr<Snapshot> edited = load_snapshot(folder_, files_, served_.get(), waits);
+  const std::shared_ptr<Snapshot> edited =
+      load_snapshot(folder_, files_, served_.get(), waits, loading_);
   files_.prune();
   if (served_) {
     require_nothing_lost(*edited);
-    require_no_new_fault(edited->project, served_->project);
+    require_no_new_fault(edited->project, served_->project, loading_.sent_by_boinc);
     require_changes_are_meant(*edited);
   }
-  std::ranges::move(published_.add(*edited), std::back_inserter(edited->project.warnings));
-  remember(edited, std::move(stamps));
+  if (!loading_.sent_by_boinc) {
+    std::ranges::move(published_.add(*edited), std::back_inserter(edited->project.warnings));
+  }
+  remember(edited);
+  served_stamps_ = std::move(stamps);
   waiting_ = waiting;
   return served_;
 }
 
-void Publisher::remember(std::shared_ptr<const Snapshot> snapshot, FolderStamps stamps) {
+std::shared_ptr<const Snapshot> Publisher::next_without_edit() {
+  if (!loading_.sent_by_boinc) return served_;
+  const std::shared_ptr<const Snapshot> current = load_versions_under(*served_, files_, loading_);
+  if (!loses_every_version(current->project, served_->project)) remember(current);
+  return served_;
+}
+
+bool Publisher::set_database(std::shared_ptr<const BoincListing> database) {
+  if (loading_.database && *loading_.database == *database) return false;
+  loading_.database = std::move(database);
+  return true;
+}
+
+void Publisher::remember(std::shared_ptr<const Snapshot> snapshot) {
   served_ = std::move(snapshot);
-  served_stamps_ = std::move(stamps);
   sendable_.clear();
   for (const auto& [version, delivery] : served_->deliveries) sendable_[version->folder] = version;
 }
@@ -131,8 +169,9 @@ bool Publisher::is_vouched_for(const AppVersion& version) const {
 }
 
 bool Publisher::must_wait(const AppVersion& version) const {
-  return !version.deprecated && served_version(version) == nullptr && !is_vouched_for(version) &&
-         !is_as_sealed(version);
+  const bool is_sent_by_us = !loading_.sent_by_boinc || version.app == survey_app_name;
+  return is_sent_by_us && !version.deprecated && served_version(version) == nullptr &&
+         !is_vouched_for(version) && !is_as_sealed(version);
 }
 
 // At start none of these is a fault. In an edit, each is more likely an accident than meant.
@@ -143,7 +182,9 @@ void Publisher::require_nothing_lost(const Snapshot& edited) const {
                       "is gone, and its rules with it; to do without them, leave the file with "
                       "nothing in its root tag, or restart the server"});
   };
-  for (const char* name : rule_files) keep_file(folder_ / name);
+  for (const char* name : {"config.xml", "project.xml"}) keep_file(folder_ / name);
+  // The rules may move from either class file to the other.
+  if (!is_there(edited.project.class_file)) keep_file(served_->project.class_file);
   std::set<fs::path> sent;
   for (const auto& [version, delivery] : edited.deliveries) sent.insert(version->folder);
   for (const App& app : served_->project.apps) {
@@ -151,7 +192,7 @@ void Publisher::require_nothing_lost(const Snapshot& edited) const {
       if (sent.contains(version.folder)) keep_file(version.folder / description_file);
     }
   }
-  if (has_versions(served_->project) && !has_versions(edited.project)) {
+  if (loses_every_version(edited.project, served_->project)) {
     throw InputError({(folder_ / "apps").string(), 0,
                       "has no version left; to send none, mark them <deprecated/>"});
   }

@@ -18,11 +18,14 @@ using FolderStamps = std::map<std::filesystem::path, FileStamp>;
 ///
 /// No pause in a copy shows that it is complete, so new or changed app files go out only on the
 /// admin's word: they were as they are when `vouch` was called or their folder was moved into
-/// place, or they are sealed.
+/// place, or they are sealed. None of that holds for files that BOINC's server sends.
 class Publisher {
  public:
-  explicit Publisher(std::filesystem::path folder)
-      : folder_(std::move(folder)), arrivals_(folder_ / "apps"), published_(folder_) {}
+  explicit Publisher(std::filesystem::path folder, Loading loading = {})
+      : folder_(std::move(folder)),
+        loading_(std::move(loading)),
+        arrivals_(folder_ / "apps"),
+        published_(folder_) {}
 
   /// The folder's stamps. Call it often, for it also notes what was moved into place.
   FolderStamps look();
@@ -32,6 +35,12 @@ class Publisher {
   /// The folder as it is now. Throws `InputError` when it cannot be read or, after the first call,
   /// when it would take from hosts what they can run now, or has lost a file of rules.
   std::shared_ptr<const Snapshot> next();
+  /// What to serve once `next` has refused an edit. BOINC goes on publishing meanwhile, so its
+  /// versions are those of now, under the last good rules. Throws `InputError`.
+  std::shared_ptr<const Snapshot> next_without_edit();
+
+  /// For the snapshots from now on. Returns whether it differs from the one before.
+  bool set_database(std::shared_ptr<const BoincListing> database);
 
   /// How many versions the last snapshot left out, because they may still be arriving.
   [[nodiscard]] std::size_t waiting() const { return waiting_; }
@@ -43,9 +52,10 @@ class Publisher {
   [[nodiscard]] bool must_wait(const AppVersion& version) const;
   void require_nothing_lost(const Snapshot& edited) const;
   void require_changes_are_meant(const Snapshot& edited) const;
-  void remember(std::shared_ptr<const Snapshot> snapshot, FolderStamps stamps);
+  void remember(std::shared_ptr<const Snapshot> snapshot);
 
   std::filesystem::path folder_;
+  Loading loading_;
   Arrivals arrivals_;
   Published published_;
   FileCache files_;

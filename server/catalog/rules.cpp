@@ -3,15 +3,45 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory>
 
+#include "catalog/boinc_listing.hpp"
+#include "catalog/class_files.hpp"
 #include "catalog/undefined_classes.hpp"
 #include "catalog/version_needs.hpp"
 #include "hostfit/plan_classes/inspection.hpp"
-#include "support/files.hpp"
 
 namespace hostfit::server {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+/// BOINC's database as it will be once the versions that only `after` has are added to it.
+BoincListing with_new_versions(BoincListing listing, const Project& before, const Project& after) {
+  const auto is_old = [&](const AppVersion& version) {
+    const auto app = std::ranges::find(before.apps, version.app, &App::name);
+    return app != before.apps.end() &&
+           std::ranges::any_of(app->versions, [&](const AppVersion& old) {
+             return label_of(old) == label_of(version);
+           });
+  };
+  for (const App& app : after.apps) {
+    for (const AppVersion& version : app.versions) {
+      if (is_old(version) || find_listed(listing, version) != nullptr) continue;
+      auto listed = std::ranges::find(listing.apps, app.name, &ListedApp::name);
+      if (listed == listing.apps.end()) {
+        listed = listing.apps.insert(
+            listed, {app.name, app.friendly_name, false, app.beta, app.min_version});
+      }
+      listed->versions.push_back(
+          {version.number, version.platform, version.plan_class, false, version.beta});
+    }
+  }
+  return listing;
+}
+
+}  // namespace
 
 Project with_classes(Project project, const ClassSet& classes) {
   std::erase_if(project.faults, [&](const Diagnostic& fault) {
@@ -28,9 +58,8 @@ Project with_classes(Project project, const ClassSet& classes) {
 }
 
 Project load_rules(const fs::path& path, Dialect dialect, Loading loading) {
-  if (fs::is_directory(path)) return load_project(path, dialect, loading);
-  const ClassSet classes =
-      ClassSet::read(read_file(path, max_class_file_bytes), path.string(), dialect);
+  if (fs::is_directory(path)) return load_project(path, dialect, std::move(loading));
+  const ClassSet classes = read_rules_file(path, dialect);
   return {
       .name = path.filename(), .dialect = dialect, .classes = classes, .faults = classes.faults()};
 }
@@ -39,6 +68,12 @@ std::pair<Project, Project> load_sides(const fs::path& before, const fs::path& a
                                        Dialect dialect, Loading loading) {
   Project first = load_rules(before, dialect, loading);
   if (!first.lacks_programs && !offered_platforms(first).empty()) loading.strict = true;
+  if (loading.database && !first.folder.empty()) {
+    const Loading folders_alone{.sent_by_boinc = true};
+    loading.database = std::make_shared<const BoincListing>(
+        with_new_versions(*loading.database, load_rules(before, dialect, folders_alone),
+                          load_rules(after, dialect, folders_alone)));
+  }
   Project second = load_rules(after, dialect, loading);
   if (first.folder.empty() && !second.folder.empty()) first = with_classes(second, first.classes);
   if (second.folder.empty() && !first.folder.empty()) second = with_classes(first, second.classes);

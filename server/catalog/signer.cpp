@@ -28,10 +28,13 @@ ProjectKeys signing_keys(const fs::path& folder, const fs::path& key_folder) {
   ProjectKeys keys = load_keys(folder / "keys");
   const ProjectKeys given = load_keys(key_folder);
   if (!given.boinc_private && !given.ed25519) {
-    throw InputError({key_folder.string(), 0,
-                      fmt::format("holds neither {} nor {}; name their folder with --keys, or make "
-                                  "them with `hostfit-server init`",
-                                  key_file::boinc_private, key_file::ed25519)});
+    throw InputError(
+        {key_folder.string(), 0,
+         fmt::format(
+             "holds neither {} nor {}; {}", key_file::boinc_private, key_file::ed25519,
+             keys.boinc_public
+                 ? "sign where the private keys are, or name their folder with --keys"
+                 : "name their folder with --keys, or make them with `hostfit-server init`")});
   }
   const auto require_pair = [&](bool fits, std::string_view secret, std::string_view known) {
     if (fits) return;
@@ -114,7 +117,8 @@ class Signer {
   void for_each_version(const ProjectKeys& checked,
                         const std::function<void(const AppVersion&)>& step) {
     const Reading reading{{.strict = true, .content_ids = true}, checked, files_};
-    const Project project = read_project(folder_, Dialect::corrected, reading);
+    Project project = read_project(folder_, Dialect::corrected, reading);
+    if (project.survey) project.apps.push_back(std::move(*project.survey));
     for (const App& app : project.apps) {
       for (const AppVersion& version : app.versions) {
         if (!version.deprecated && version.fault.empty()) step(version);

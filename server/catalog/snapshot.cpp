@@ -49,6 +49,20 @@ class Packer {
     warn_of_keys();
   }
 
+  /// The survey ends within seconds and makes BOINC's finish file itself, so it has no launcher.
+  void pack_survey(const App& survey) {
+    if (!keys_.boinc_public) {
+      return warn(key_folder_ / key_file::boinc_public, "is missing, so no survey is sent");
+    }
+    for (const AppVersion& version : survey.versions) {
+      if (version.deprecated || !version.fault.empty()) continue;
+      for (const AppFile& file : version.files) add_file(file);
+      snapshot_.deliveries[&version] = {.description = signed_description(version),
+                                        .api_version = std::string(modern_api_version),
+                                        .signed_for_boinc = true};
+    }
+  }
+
  private:
   void warn(const fs::path& path, std::string message) {
     snapshot_.project.warnings.push_back({path.string(), 0, std::move(message)});
@@ -192,14 +206,32 @@ class Packer {
   Launcher windows_launcher_;
 };
 
-/// A version whose class was deleted is a fault, so that the reload is refused.
-void note_undefined_classes(Project& project) {
+/// A version whose class was deleted is a fault, so that the reload is refused. BOINC's
+/// scheduler may have classes of the project's own, which were never ours to lose.
+void note_undefined_classes(Project& project, const Snapshot* previous, bool sent_by_boinc) {
   std::set<std::string_view> noted;
   for (const AppVersion* version : versions_without_class(project)) {
     if (!noted.insert(version->plan_class).second) continue;
-    project.faults.push_back(
-        {(project.folder / "plan_class_spec.xml").string(), 0, class_fault(*version->rules)});
+    const bool was_defined =
+        previous != nullptr &&
+        class_fault(*previous->project.classes.find(version->plan_class)).empty();
+    (sent_by_boinc && !was_defined ? project.warnings : project.faults)
+        .push_back({project.class_file.string(), 0, class_fault(*version->rules)});
   }
+}
+
+std::shared_ptr<Snapshot> snapshot_of(const fs::path& folder, Reading reading,
+                                      const Snapshot* previous) {
+  reading.loading.strict = true;
+  reading.loading.content_ids = true;
+  auto snapshot =
+      std::make_shared<Snapshot>(Snapshot{read_project(folder, Dialect::corrected, reading),
+                                          reading.keys, reading.keys.ed25519_public});
+  note_undefined_classes(snapshot->project, previous, reading.loading.sent_by_boinc);
+  Packer packer(*snapshot, reading.files, previous);
+  if (!reading.loading.sent_by_boinc) packer.pack();
+  if (snapshot->project.survey) packer.pack_survey(*snapshot->project.survey);
+  return snapshot;
 }
 
 }  // namespace
@@ -212,19 +244,25 @@ void Delivery::add_to(report::Offer& offer) const {
 
 std::shared_ptr<Snapshot> load_snapshot(const fs::path& folder, FileCache& files,
                                         const Snapshot* previous,
-                                        const std::function<bool(const AppVersion&)>& must_wait) {
-  const ProjectKeys keys = load_keys(folder / "keys");
+                                        const std::function<bool(const AppVersion&)>& must_wait,
+                                        Loading loading) {
+  const ProjectKeys keys = load_keys(folder / "keys", loading.sent_by_boinc);
   std::set<fs::path> served;
   if (previous != nullptr) {
     for (const auto& [version, delivery] : previous->deliveries) served.insert(version->folder);
   }
   const auto is_served = [&](const AppVersion& version) { return served.contains(version.folder); };
-  const Reading reading{{.strict = true, .content_ids = true}, keys, files, must_wait, is_served};
-  auto snapshot = std::make_shared<Snapshot>(
-      Snapshot{read_project(folder, Dialect::corrected, reading), keys, keys.ed25519_public});
-  note_undefined_classes(snapshot->project);
-  Packer(*snapshot, files, previous).pack();
-  return snapshot;
+  return snapshot_of(folder, {std::move(loading), keys, files, must_wait, is_served}, previous);
+}
+
+std::shared_ptr<Snapshot> load_versions_under(const Snapshot& last_good, FileCache& files,
+                                              Loading loading) {
+  return snapshot_of(last_good.project.folder,
+                     {.loading = std::move(loading),
+                      .keys = last_good.keys,
+                      .files = files,
+                      .last_good = &last_good.project},
+                     &last_good);
 }
 
 std::shared_ptr<Snapshot> load_snapshot(const fs::path& folder) {

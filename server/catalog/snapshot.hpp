@@ -33,16 +33,20 @@ struct Snapshot {
   ProjectKeys keys;
   std::string ed25519_public_key;
   std::map<std::string, Download, std::less<>> downloads;
-  /// For each version in `project` that can be sent.
+  /// For each version in `project` that hostfit itself can send.
   std::unordered_map<const AppVersion*, Delivery> deliveries;
 };
 
 /// Reads only the files that `files` does not know, and shares open files with `previous`.
-/// `must_wait` is that of `Reading`. Throws `InputError`.
+/// `must_wait` is that of `Reading`. `loading` is made strict. Throws `InputError`.
 std::shared_ptr<Snapshot> load_snapshot(
     const std::filesystem::path& folder, FileCache& files, const Snapshot* previous = nullptr,
-    const std::function<bool(const AppVersion&)>& must_wait = {});
+    const std::function<bool(const AppVersion&)>& must_wait = {}, Loading loading = {});
 
 std::shared_ptr<Snapshot> load_snapshot(const std::filesystem::path& folder);
+
+/// The versions that BOINC sends now, with all else as it is in `last_good`. Throws `InputError`.
+std::shared_ptr<Snapshot> load_versions_under(const Snapshot& last_good, FileCache& files,
+                                              Loading loading);
 
 }  // namespace hostfit::server

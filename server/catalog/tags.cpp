@@ -1,6 +1,6 @@
 #include "catalog/tags.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -40,8 +40,10 @@ void TagCheck::check(const xml::Element& element) {
       element.fail(slip(meant));
   }
   if (vocabulary_.others == Vocabulary::Others::refused) {
-    element.fail(
-        fmt::format("<{}> means nothing here; the only tag is <{}>", tag, vocabulary_.obeyed));
+    const std::string all = fmt::format("{} {}", vocabulary_.obeyed, vocabulary_.repeated);
+    const std::vector<std::string_view> known = split_words(all);
+    element.fail(fmt::format("<{}> means nothing here; the only {} <{}>", tag,
+                             known.size() == 1 ? "tag is" : "tags are", fmt::join(known, ">, <")));
   }
   if (const std::string_view meant = meant_in(vocabulary_.harmless, tag); !meant.empty()) {
     warnings_.push_back(element.at(slip(meant)));

@@ -10,6 +10,7 @@
 #include "catalog/project_files.hpp"
 #include "catalog/tags.hpp"
 #include "catalog/version_needs.hpp"
+#include "engine/internals.hpp"
 #include "protocol/messages.hpp"
 #include "support/text.hpp"
 
@@ -21,16 +22,17 @@ namespace fs = std::filesystem;
 constexpr Vocabulary version_tags{
     .obeyed =
         "beta deprecated dont_throttle needs_network is_wrapper min_core_version "
-        "max_core_version api_version file_prefix trial",
+        "max_core_version api_version file_prefix trial rollout_percent",
     .repeated = "file needs does_not_need",
     .misplaced =
         "command_line cmdline physical_name logical_name main_program copy_file min_version "
         "cpu_feature glibc cuda_code"};
-constexpr Vocabulary file_tags{
-    .obeyed = "physical_name logical_name main_program copy_file",
-    .repeated = "url",
-    .harmless = "gzip",
-    .misplaced = "file beta deprecated trial command_line min_core_version max_core_version"};
+constexpr Vocabulary file_tags{.obeyed = "physical_name logical_name main_program copy_file",
+                               .repeated = "url",
+                               .harmless = "gzip",
+                               .misplaced =
+                                   "file beta deprecated trial command_line min_core_version "
+                                   "max_core_version rollout_percent"};
 constexpr Vocabulary trial_tags{.obeyed = "command_line", .others = Vocabulary::Others::refused};
 
 constexpr auto version_flags = std::to_array<std::pair<std::string_view, bool AppVersion::*>>({
@@ -49,9 +51,17 @@ std::optional<Version> read_client_version(const xml::Element& element) {
                              element.name(), in_quotes(element.raw())));
   }
   if (written->length > 1) return written;
-  const std::uint32_t number = written->parts[0] * (written->parts[0] < 10000 ? 100 : 1);
-  if (number == 0) return std::nullopt;
-  return Version::of(number / 10000, number / 100 % 100, number % 100);
+  if (written->parts[0] == 0) return std::nullopt;
+  return client_version_of(written->parts[0]);
+}
+
+double read_percent(const xml::Element& element) {
+  const std::optional<double> percent = parse_real(element.text());
+  if (!percent || !is_percent(*percent)) {
+    element.fail(fmt::format("<{}> holds {}, which is not a number from 0 to 100", element.name(),
+                             in_quotes(element.raw())));
+  }
+  return *percent;
 }
 
 bool stays_inside(const fs::path& relative) {
@@ -104,6 +114,11 @@ void read_version_tag(const xml::Element& element, AppVersion& version,
     version.min_client = read_client_version(element);
   } else if (tag == "max_core_version") {
     version.max_client = read_client_version(element);
+  } else if (tag == "rollout_percent") {
+    version.rollout_percent = read_percent(element);
+    version.has_own_rollout = true;
+  } else if (to_lower(tag).starts_with("rollout")) {  // Ignoring it would release to every host.
+    element.fail(fmt::format("there is no tag <{}>; did you mean <rollout_percent>?", tag));
   } else if (tag == "api_version") {
     version.api_version = element.text();
   } else if (tag == "file_prefix") {
@@ -169,6 +184,11 @@ void measure(AppFile& file, const AppVersion& version) {
 
 }  // namespace
 
+Version client_version_of(std::uint32_t number) {
+  if (number < 10000) number *= 100;
+  return Version::of(number / 10000, number / 100 % 100, number % 100);
+}
+
 const std::string& opened_name(const AppFile& file) {
   return file.open_name.empty() ? file.name : file.open_name;
 }
@@ -187,6 +207,15 @@ bool has_any_file(const AppVersion& version) {
   const auto exists = [](const AppFile& file) { return fs::exists(file.path); };
   return std::ranges::any_of(version.files, exists) ||
          std::ranges::any_of(visible_entries(version.folder), belongs_to_version);
+}
+
+bool is_live_with_same_files(const AppVersion& former) {
+  const auto is_new = [&](const fs::directory_entry& entry) {
+    return belongs_to_version(entry) &&
+           std::ranges::count(former.files, entry.path(), &AppFile::path) == 0;
+  };
+  return !former.deprecated && former.fault.empty() &&
+         std::ranges::none_of(visible_entries(former.folder), is_new);
 }
 
 void add_undeclared_files(AppVersion& version, std::vector<Diagnostic>& warnings) {

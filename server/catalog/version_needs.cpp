@@ -7,6 +7,7 @@
 
 #include "catalog/project_files.hpp"
 #include "engine/build_needs.hpp"
+#include "engine/internals.hpp"
 #include "hardware/feature_names.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"
@@ -157,6 +158,9 @@ binaries::Needs needs_of(const AppVersion& version) {
 }
 
 void set_rules(AppVersion& version, std::shared_ptr<const PlanClass> plan_class) {
+  if (!version.has_own_rollout) {
+    version.rollout_percent = plan_class ? rollout_percent_of(*plan_class) : std::nullopt;
+  }
   version.rules = with_needs(std::move(plan_class), version.needs.needs, version.platform);
 }
 

@@ -23,7 +23,7 @@ void choose(const Question& question, Ruling& ruling) {
   const Contest contest = hold_contest(question, *ruling.app, ruling.resource);
   ruling.undecided = contest.has_unknown && question.leaves_doubt();
   if (!contest.winner) return;
-  ruling.choice = {.version = contest.winner->version, .verdict = contest.winner->verdict};
+  ruling.choice = choice_of(*contest.winner);
   if (question.project().dialect == Dialect::boinc_exact) {
     Usage& usage = ruling.choice->verdict.usage;
     usage.projected_flops = boinc_estimate(question.host(), usage);

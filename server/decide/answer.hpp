@@ -18,6 +18,7 @@ struct Choice {
   const AppVersion* version = nullptr;  ///< Null when the host brings its own apps,
   const OwnAppVersion* own = nullptr;   ///< and then this is set.
   Verdict verdict;
+  Flops ranked_speed;  ///< The speed by which it beat its rivals.
 
   [[nodiscard]] std::uint32_t number() const { return own ? own->version : version->number; }
   [[nodiscard]] const std::string& platform() const {
@@ -47,6 +48,8 @@ struct Ruling {
   const App* app = nullptr;
   std::string_view resource;
   std::optional<Choice> choice;
+  /// The best version so far, when `choice` is a rival that is being tried to compare the two.
+  const AppVersion* leader = nullptr;
   /// A version was passed over only for want of a fact that the scheduler may have.
   bool undecided = false;
   bool is_asked_for = false;  ///< A calling client wants work for this resource.
@@ -76,7 +79,8 @@ inline Answer decide(const Question& question) { return decide(question, questio
 /// The app of that name, or all when it is empty. Throws `InputError` when there is no such app.
 std::span<const App> apps_named(const Project& project, std::string_view name);
 
-/// Whether `version` could be sent to the host, whatever its rivals, and with what usage.
+/// Whether `version` could be sent to the host, however fast its rivals are, and with what usage.
+/// Rollouts, halts and the host's own failures all count.
 Verdict judge_version(const Question& question, const App& app, const AppVersion& version);
 
 }  // namespace hostfit::server

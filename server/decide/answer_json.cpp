@@ -49,6 +49,13 @@ void add_usage_keys(Json& object, const Verdict& verdict, const std::string& cmd
   add_device_keys(object, verdict);
 }
 
+void add_version_keys(Json& object, const VersionKey& version) {
+  object["app"] = version.app;
+  object["version"] = version.number;
+  object["platform"] = version.platform;
+  object["plan_class"] = version.plan_class;
+}
+
 Json reasons_to_json(const std::vector<Reason>& reasons) {
   Json list = Json::array();
   for (const Reason& reason : reasons) {

@@ -17,6 +17,9 @@ const std::string& platform_title_of(const OpenclDevice& device);
 void add_usage_keys(Json& object, const Verdict& verdict, const std::string& cmdline,
                     const std::vector<std::string>& devices);
 
+/// Adds `app`, `version`, `platform` and `plan_class`.
+void add_version_keys(Json& object, const VersionKey& version);
+
 /// A list of {"tag", "message"}.
 Json reasons_to_json(const std::vector<Reason>& reasons);
 

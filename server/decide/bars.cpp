@@ -6,6 +6,8 @@
 #include <array>
 
 #include "decide/preferences.hpp"
+#include "decide/rollout.hpp"
+#include "decide/unlike_cards.hpp"
 #include "engine/internals.hpp"
 #include "model/platforms.hpp"
 #include "model/resources.hpp"
@@ -22,7 +24,9 @@ const Host& host_of(const Candidate& candidate) { return candidate.question.host
 std::optional<std::string_view> barring_preference(const Candidate& candidate) {
   const Question& question = candidate.question;
   if (question.context().project_preferences.empty()) return std::nullopt;
-  return preference_against(question, resource_of(question, candidate.version));
+  return preference_against(question, candidate.own != nullptr
+                                          ? resource_of_boinc_type(candidate.own->coprocessor)
+                                          : resource_of(question, candidate.version));
 }
 
 /// Only a BOINC project keeps preferences for an account. Our own server has none to set.
@@ -35,8 +39,20 @@ std::string how_to_take_beta(const Candidate& candidate) {
   return "with `hostfit report --beta`";
 }
 
+/// Whether a job of the size asked about fits in a process on `platform`.
+bool job_fits(const Question& question, std::string_view platform) {
+  const std::optional<Bytes>& memory = question.circumstances().job_memory;
+  if (!memory || traits_of_platform(platform).bits == 64) return true;
+  const std::vector<std::string>& own = question.host().platforms;
+  const Os system = traits_of_platform(own.empty() ? platform : own.front()).os;
+  if (system == Os::gnu_linux || system == Os::android) return *memory <= 3 * gibibyte;
+  const bool has_whole_space = system == Os::macos || system == Os::solaris;
+  return *memory <= (has_whole_space ? 4 : 2) * gibibyte;
+}
+
 Outcome judge_disk(const Candidate& candidate) {
-  const auto& [question, app, version] = candidate;
+  const Question& question = candidate.question;
+  const AppVersion& version = candidate.version;
   const std::optional<Bytes> room = question.disk_room();
   return pass_if(!room || static_cast<double>(version.download_bytes) <= room->value ||
                  question.history().holds_files_of(build_of(version)));
@@ -74,7 +90,14 @@ constexpr auto table = std::to_array<Bar>({
      .message = [](const Candidate& c) { return "the project must mend it: " + c.version.fault; }},
     {.tag = "deprecated",
      .judge = [](const Candidate& c) { return pass_if(!c.version.deprecated); },
-     .message = [](const Candidate&) { return std::string("it is deprecated"); }},
+     .message =
+         [](const Candidate& c) {
+           // Only a view of the project as BOINC's scheduler has it gives such a version a
+           // successor.
+           return std::string(c.version.successor
+                                  ? "BOINC's scheduler uses only the highest version of a class"
+                                  : "it is deprecated");
+         }},
     {.tag = "min_version",
      .judge = [](const Candidate& c) { return pass_if(c.version.number >= c.app.min_version); },
      .message =
@@ -97,7 +120,9 @@ constexpr auto table = std::to_array<Bar>({
          [](const Candidate&) {
            return std::string("it is a beta version, and this host has not asked for those");
          },
-     .way_out = how_to_take_beta},
+     .way_out = how_to_take_beta,
+     // Nobody is to be nagged into running beta versions.
+     .urges_volunteer = false},
     {.tag = "project_preferences",
      .judge = [](const Candidate& c) { return pass_if(!barring_preference(c)); },
      .message =
@@ -138,6 +163,13 @@ constexpr auto table = std::to_array<Bar>({
            return fmt::format("{}; this version needs at most {}", client_text(c),
                               to_string(*c.version.max_client));
          }},
+    {.tag = "unlike_cards",
+     .judge =
+         [](const Candidate& c) {
+           return host_of(c).surveyed ? judge_unlike_cards(c) : Outcome::pass;
+         },
+     .message = unlike_cards_message,
+     .way_out = unlike_cards_way_out},
     {.tag = "disk_space",
      .judge = judge_disk,
      .message =
@@ -153,13 +185,40 @@ constexpr auto table = std::to_array<Bar>({
                                   : "free some disk space or allow BOINC more in its computing "
                                     "preferences, and");
          }},
+    {.tag = "rollout_percent",
+     .judge =
+         [](const Candidate& c) {
+           return pass_if(!c.version.rollout_percent ||
+                          c.question.project().dialect == Dialect::boinc_exact ||
+                          is_in_rollout(c.question.circumstances().host_id, c.version));
+         },
+     .message =
+         [](const Candidate& c) {
+           return fmt::format(
+               "it is being rolled out to {}% of hosts, and this one is not among them",
+               *c.version.rollout_percent);
+         },
+     .way_out =
+         [](const Candidate&) { return std::string("once the project widens its rollout,"); },
+     .urges_volunteer = false},
+    {.tag = "halted",
+     .judge =
+         [](const Candidate& c) {
+           return pass_if(c.question.experience().halts().empty() || !is_stopped_by_halt(c));
+         },
+     .message =
+         [](const Candidate& c) {
+           return "its rollout was halted: " +
+                  c.question.experience().last_halt_of(c.version)->reason;
+         }},
 });
 
 }  // namespace
 
 Outcome judge_platform(const Candidate& candidate) {
   const Host& host = host_of(candidate);
-  if (platform_rank(host, candidate.version.platform)) return Outcome::pass;
+  if (candidate.own != nullptr || platform_rank(host, candidate.version.platform))
+    return Outcome::pass;
   if (!host.platforms.empty() || traits_of(host.source).describes_machine) return Outcome::fail;
   const Os own = os_named(host.os_name);
   const Os wanted = traits_of_platform(candidate.version.platform).os;
@@ -182,6 +241,18 @@ Outcome judge_bars(const Candidate& candidate, bool on_platform) {
   return all;
 }
 
+const Bar* first_bar_against(const Candidate& candidate) {
+  const auto* const found = std::ranges::find_if(
+      table, [&](const Bar& bar) { return bar.judge(candidate) != Outcome::pass; });
+  return found == table.end() ? nullptr : found;
+}
+
+WayOut way_past(const Bar& bar, const Candidate& candidate) {
+  if (bar.way_out == nullptr) return {};
+  return {fmt::format("{} this host gets {}", bar.way_out(candidate), label_of(candidate.version)),
+          bar.urges_volunteer};
+}
+
 std::optional<std::size_t> platform_rank(const Host& host, std::string_view platform) {
   const auto found = std::ranges::find(host.platforms, platform);
   if (found == host.platforms.end()) return std::nullopt;
@@ -190,16 +261,6 @@ std::optional<std::size_t> platform_rank(const Host& host, std::string_view plat
 
 std::string_view resource_of(const Question& question, const AppVersion& version) {
   return version.rules ? resource_of(*version.rules, question.facts()) : cpu_resource;
-}
-
-bool job_fits(const Question& question, std::string_view platform) {
-  const std::optional<Bytes>& memory = question.circumstances().job_memory;
-  if (!memory || traits_of_platform(platform).bits == 64) return true;
-  const std::vector<std::string>& own = question.host().platforms;
-  const Os system = traits_of_platform(own.empty() ? platform : own.front()).os;
-  if (system == Os::gnu_linux || system == Os::android) return *memory <= 3 * gibibyte;
-  const bool has_whole_space = system == Os::macos || system == Os::solaris;
-  return *memory <= (has_whole_space ? 4 : 2) * gibibyte;
 }
 
 bool client_can_run(const Candidate& candidate, const Usage& usage) {

@@ -7,6 +7,8 @@
 
 #include "decide/own_versions.hpp"
 #include "decide/ranking.hpp"
+#include "decide/rollout.hpp"
+#include "decide/setbacks.hpp"
 #include "engine/internals.hpp"
 #include "model/platforms.hpp"
 #include "model/resources.hpp"
@@ -26,14 +28,14 @@ struct Loss {
 };
 
 /// Only for a version that nothing else refuses.
-std::optional<Setback> setback_of(const Candidate& candidate) {
-  const auto& [question, app, version] = candidate;
+Hold hold_on(const Question& question, const AppVersion& version) {
   const Verdict verdict = class_verdict(question, version);
-  return question.history().standing(build_of(version), verdict).setback();
+  return question.history().standing(build_of(version), verdict).hold.value();
 }
 
 std::vector<Reason> why_refused(const Candidate& candidate) {
-  const auto& [question, app, version] = candidate;
+  const Question& question = candidate.question;
+  const AppVersion& version = candidate.version;
   std::vector<Reason> found;
   for (const Bar& bar : bars()) {
     const Outcome outcome = bar.judge(candidate);
@@ -51,28 +53,39 @@ std::vector<Reason> why_refused(const Candidate& candidate) {
   return found;
 }
 
-Reason why_outranked(const Project& project, const Contender& loser,
-                     const std::optional<Contender>& winner) {
-  const Flops speed = loser.verdict.usage.projected_flops;
-  if (!(speed > Flops{})) return {"projected_flops", "its class projects no speed"};
-  if (!winner) {
+Reason why_outranked(const Question& question, const Ruling& ruling, const Contender& loser) {
+  if (!(loser.speed > Flops{})) return {"projected_flops", "its class projects no speed"};
+  if (!ruling.choice) {
     return {"prefer_primary_platform",
             "BOINC stops at an earlier platform, whose version passes but projects no speed"};
   }
-  if (project.prefer_primary_platform && winner->platform_rank < loser.platform_rank) {
-    return {"prefer_primary_platform",
-            "the project prefers the host's platform " + winner->version->platform};
+  const Choice& winner = *ruling.choice;
+  if (ruling.leader != nullptr) {
+    return {"rival_on_trial",
+            fmt::format("{}{} is being tried, to compare their speeds",
+                        ruling.leader == loser.version ? "it is the fastest so far, but " : "",
+                        winner.label())};
   }
-  const Flops best = winner->verdict.usage.projected_flops;
+  if (question.project().prefer_primary_platform &&
+      platform_rank(question.host(), winner.platform()) < loser.platform_rank) {
+    return {"prefer_primary_platform",
+            "the project prefers the host's platform " + winner.platform()};
+  }
+  const std::optional<Flops> winners_jobs =
+      loser.job_speed ? contend({question, *ruling.app, *winner.version})->job_speed : std::nullopt;
+  const Flops speed = winners_jobs ? *loser.job_speed : loser.speed;
+  const Flops best = winners_jobs.value_or(winner.ranked_speed);
   if (speed < best) {
     return {"slower",
-            fmt::format("it is slower: {} against {}", to_string(speed), to_string(best))};
+            fmt::format("it is slower{}: {} against {}", winners_jobs ? " on real jobs" : "",
+                        to_string(speed), to_string(best))};
   }
-  return {"tie", fmt::format("it is as fast, and the tie goes to {}", label_of(*winner->version))};
+  return {"tie", "it is as fast, and the tie goes to " + winner.label()};
 }
 
-Loss loss_of(const Candidate& candidate, const std::optional<Contender>& winner) {
-  const auto& [question, app, version] = candidate;
+Loss loss_of(const Question& question, const Ruling& ruling, const AppVersion& version) {
+  const App& app = *ruling.app;
+  const Candidate candidate{question, app, version};
   if (!platform_rank(question.host(), version.platform)) {
     return {&version, Distance::other_platform, why_refused(candidate)};
   }
@@ -81,24 +94,22 @@ Loss loss_of(const Candidate& candidate, const std::optional<Contender>& winner)
     return {&version, Distance::retired, {{"superseded", message}}};
   }
   if (const std::optional<Contender> contender = contend(candidate)) {
-    return {&version, Distance::outranked, {why_outranked(question.project(), *contender, winner)}};
+    return {&version, Distance::outranked, {why_outranked(question, ruling, *contender)}};
   }
   std::vector<Reason> refusals = why_refused(candidate);
   if (refusals.empty()) {
-    return {&version, Distance::set_back, {reason_for(setback_of(candidate).value())}};
+    return {&version, Distance::set_back, {reason_for(hold_on(question, version))}};
   }
-  const bool retired =
-      version.deprecated || version.number < app.min_version || !version.fault.empty();
-  return {&version, retired ? Distance::retired : Distance::refused, std::move(refusals)};
+  return {&version, is_retired(app, version) ? Distance::retired : Distance::refused,
+          std::move(refusals)};
 }
 
-std::vector<Loss> losses_of(const Question& question, const App& app, std::string_view resource) {
-  const std::optional<Contender> winner = hold_contest(question, app, resource).winner;
+std::vector<Loss> losses_of(const Question& question, const Ruling& ruling) {
+  const AppVersion* const chosen = ruling.choice ? ruling.choice->version : nullptr;
   std::vector<Loss> losses;
-  for (const AppVersion& version : app.versions) {
-    if (resource_of(question, version) != resource || (winner && winner->version == &version))
-      continue;
-    losses.push_back(loss_of({question, app, version}, winner));
+  for (const AppVersion& version : ruling.app->versions) {
+    if (resource_of(question, version) != ruling.resource || &version == chosen) continue;
+    losses.push_back(loss_of(question, ruling, version));
   }
   std::ranges::stable_sort(
       losses, {}, [](const Loss& loss) { return std::pair(loss.distance, loss.reasons.size()); });
@@ -106,15 +117,13 @@ std::vector<Loss> losses_of(const Question& question, const App& app, std::strin
 }
 
 /// What would get the host this version, when one change is enough.
-std::string way_out_of(const Question& question, const App& app, const Loss& loss) {
+WayOut way_out_of(const Question& question, const App& app, const Loss& loss) {
   const Candidate candidate{question, app, *loss.version};
-  for (const Bar& bar : bars()) {
-    if (bar.judge(candidate) == Outcome::pass) continue;
-    if (bar.way_out == nullptr || loss.reasons.size() > 1) return {};
-    return fmt::format("{} this host gets {}", bar.way_out(candidate), label_of(*loss.version));
+  if (const Bar* const bar = first_bar_against(candidate)) {
+    return loss.reasons.size() > 1 ? WayOut{} : way_past(*bar, candidate);
   }
   if (!question.host().client.knows_plan_classes) return {};
-  return way_out(*loss.version->rules, question.facts(), question.context());
+  return {way_out(*loss.version->rules, question.facts(), question.context()), true};
 }
 
 /// Names the hardware that the nearest version takes, among those that only their class refuses.
@@ -129,18 +138,26 @@ std::string hardware_needed(const Question& question, const App& app,
   return {};
 }
 
+std::string labelled(const Loss& loss, const Reason& reason) {
+  return fmt::format("{}: {}", label_of(*loss.version), reason.message);
+}
+
 void find_way_out(const Question& question, const App& app, const std::vector<Loss>& losses,
                   Grounds& grounds) {
   // A version that fits this machine says more than what its rivals would want changed.
   if (losses.front().distance == Distance::set_back) {
-    grounds.way_out = way_out_of(setback_of({question, app, *losses.front().version}).value());
+    const Hold hold = hold_on(question, *losses.front().version);
+    grounds.way_out = way_out_of(hold, question.host());
+    grounds.volunteer_can_act = hold.setback == Setback::cannot_start;
     return;
   }
   for (const Loss& loss : losses) {
-    if (loss.distance == Distance::refused) grounds.way_out = way_out_of(question, app, loss);
-    if (grounds.way_out.empty()) continue;
-    // Nobody is to be nagged into running beta versions.
-    grounds.volunteer_can_act = loss.reasons.front().tag != beta_tag;
+    if (loss.distance != Distance::refused) continue;
+    WayOut way = way_out_of(question, app, loss);
+    if (way.text.empty()) continue;
+    grounds.way_out = std::move(way.text);
+    grounds.volunteer_can_act = way.urges_volunteer;
+    if (&loss != &losses.front()) grounds.mendable_reason = labelled(loss, loss.reasons.front());
     return;
   }
   grounds.way_out = hardware_needed(question, app, losses);
@@ -216,9 +233,25 @@ void blame_resource(const Question& question, const Ruling& ruling, Grounds& gro
   grounds.volunteer_can_act = true;
 }
 
+/// Whether the host lacks a version only because the admin has yet to publish one.
+bool blame_publishing(const Question& question, const Ruling& ruling, Grounds& grounds) {
+  const std::vector<AppVersion>& waiting = ruling.app->waiting;
+  const auto coming = std::ranges::find_if(waiting, [&](const AppVersion& version) {
+    return platform_rank(question.host(), version.platform) &&
+           resource_of(question, version) == ruling.resource;
+  });
+  if (coming == waiting.end()) return false;
+  grounds.reasons.push_back(
+      {"not_published", label_of(*coming) + ": the project has not published it yet"});
+  grounds.way_out = "wait for the project to publish it";
+  return true;
+}
+
 void explain_refusal(const Question& question, const Ruling& ruling,
                      const std::vector<Loss>& losses, Grounds& grounds) {
   grounds.shortfall = Shortfall::refused;
+  const bool has_live_version = !losses.empty() && losses.front().distance < Distance::retired;
+  if (!has_live_version && blame_publishing(question, ruling, grounds)) return;
   const auto is_beside_the_point = [](const Loss& loss) {
     return loss.distance == Distance::other_platform && loss.version->deprecated;
   };
@@ -234,8 +267,7 @@ void explain_refusal(const Question& question, const Ruling& ruling,
   for (const Loss& loss : losses) {
     if (loss.distance > std::max(nearest, Distance::refused)) break;
     for (const Reason& reason : loss.reasons) {
-      grounds.reasons.push_back(
-          {reason.tag, fmt::format("{}: {}", label_of(*loss.version), reason.message)});
+      grounds.reasons.push_back({reason.tag, labelled(loss, reason)});
     }
   }
   find_way_out(question, *ruling.app, losses, grounds);
@@ -243,9 +275,15 @@ void explain_refusal(const Question& question, const Ruling& ruling,
 
 }  // namespace
 
+Reason deciding_refusal(const Candidate& candidate) {
+  std::vector<Reason> refusals = why_refused(candidate);
+  if (!refusals.empty()) return std::move(refusals.front());
+  return reason_for(hold_on(candidate.question, candidate.version));
+}
+
 Grounds grounds_of(const Question& question, const Ruling& ruling) {
   if (is_anonymous(question.host())) return grounds_of_own(question, ruling);
-  std::vector<Loss> losses = losses_of(question, *ruling.app, ruling.resource);
+  std::vector<Loss> losses = losses_of(question, ruling);
   Grounds grounds;
   if (!ruling.choice) {
     explain_refusal(question, ruling, losses, grounds);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "decide/answer.hpp"
+#include "decide/bars.hpp"
 
 // A ruling in words: why each other version lost, and what would help a host that got none.
 namespace hostfit::server {
@@ -28,8 +29,13 @@ struct Grounds {
   /// Whether the way out is a change of software or settings, and so worth a notice. It may
   /// instead be other hardware, a wait, or a matter for the project.
   bool volunteer_can_act = false;
+  /// The reason that the way out removes, where that is another version's than the deciding one.
+  std::string mendable_reason;
 };
 
 Grounds grounds_of(const Question& question, const Ruling& ruling);
+
+/// The first reason against a version that does not pass `judge_version`.
+Reason deciding_refusal(const Candidate& candidate);
 
 }  // namespace hostfit::server

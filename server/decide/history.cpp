@@ -1,206 +1,148 @@
 #include "decide/history.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
+#include <chrono>
 
-#include "hardware/believed.hpp"
-#include "hardware/nvidia.hpp"
-#include "protocol/trial_timing.hpp"
-#include "support/text.hpp"
+#include "model/sources.hpp"
 
 namespace hostfit::server {
 namespace {
 
-/// A host can claim any speed, so a timing moves the projection by this factor at most.
-constexpr double max_correction = 100;
-/// Trials that prove nothing, such as failed downloads, are not repeated without end.
-constexpr int max_inconclusive_per_day = 3;
+constexpr std::chrono::seconds one_hour = std::chrono::hours(1);
+constexpr std::chrono::seconds one_day = std::chrono::days(1);
+constexpr std::chrono::seconds one_week = std::chrono::weeks(1);
 
-// A BOINC client's numbers for how a job ended.
-constexpr int state_compute_error = 3;
-constexpr int state_uploaded = 5;
-constexpr int state_aborted = 6;
-/// It passed its limit on disk, time or memory; clients before 7.0 have one number for all three.
-constexpr std::array over_limit_statuses{196, 197, 198, -177};
-/// Its download failed, or an old client's user or project aborted it, or our launcher found
-/// that the client holds other files under this version's number.
-constexpr std::array blameless_statuses{-186, -197, -221, 213};
+/// Outcomes of one kind, as a rule in a row.
+struct Streak {
+  int count = 0;
+  UnixTime first;
+  UnixTime last;
+  bool ends_with_real_job = false;
 
-TrialState state_of(const ReportedResult& result) {
-  if (std::ranges::count(blameless_statuses, result.exit_status) > 0) {
-    return TrialState::inconclusive;
+  void add(const TrialRecord& trial) {
+    const UnixTime time = end_time_of(trial);
+    first = count++ == 0 ? time : std::min(first, time);
+    last = std::max(last, time);
+    ends_with_real_job = trial.is_real_job;
   }
-  switch (result.state) {
-    case state_uploaded:
-      return result.exit_status == 0 ? TrialState::succeeded : TrialState::failed;
-    case state_compute_error:
-      return TrialState::failed;
-    case state_aborted:
-      return std::ranges::count(over_limit_statuses, result.exit_status) > 0
-                 ? TrialState::failed
-                 : TrialState::inconclusive;
-    default:
-      return TrialState::inconclusive;
+
+  /// As long as the streak has lasted, so that a passing fault, such as a bad batch of jobs, is
+  /// over for the host soon after it is over for the project.
+  [[nodiscard]] std::chrono::seconds back_off() const {
+    return std::clamp(last - first, one_hour, one_day);
   }
-}
+  /// A trial is the same each time, so nothing but the version or the host can be at fault.
+  [[nodiscard]] std::chrono::seconds wait(std::chrono::seconds after_trial) const {
+    return ends_with_real_job ? back_off() : after_trial;
+  }
+};
 
-std::string_view end_of(std::string_view text, std::size_t bytes) {
-  return text.substr(text.size() - std::min(text.size(), bytes));
-}
+/// Adds up the records of one build on one setup, the oldest first.
+class Reckoning {
+ public:
+  Reckoning(const Host& host, UnixTime now)
+      : now_(now), retries_unattended_(!traits_of(host.source).is_own_client) {}
 
-/// A job's error output without the lines that a BOINC client wraps it in.
-std::string unwrapped(std::string_view stderr_out) {
-  constexpr auto wrapping =
-      std::to_array<std::string_view>({"<core_client_version>", "<![CDATA[", "]]>", "<message>",
-                                       "</message>", "<stderr_txt>", "</stderr_txt>"});
-  std::string text;
-  for (std::string_view line : split(stderr_out, '\n')) {
-    if (line.starts_with(wrapping.front())) continue;
-    for (const std::string_view mark : wrapping) {
-      if (line.starts_with(mark)) line.remove_prefix(mark.size());
-      if (line.ends_with(mark)) line.remove_suffix(mark.size());
+  void add(const TrialRecord& trial) {
+    const TrialState state = trial.outcome.state;
+    if (state == TrialState::pending) standing_.pending = &trial;
+    if (state == TrialState::succeeded) add_success(trial);
+    if (trial.forgiven) return;
+    if (state == TrialState::failed) add_failure(trial);
+    if (state == TrialState::inconclusive) add_inconclusive(trial);
+  }
+
+  [[nodiscard]] Standing standing() {
+    standing_.failures_in_a_row = failures_.count;
+    if (timed_jobs_ > 0) standing_.job_speed = sum_of_job_speeds_ / timed_jobs_;
+    hold(Setback::keeps_failing, failures_, failures_.wait(one_week));
+    // The validator lags, so the newest jobs look good, and invalid ones are seldom in a row.
+    hold(Setback::invalid_results, invalid_, one_day);
+    if (standing_.pending != nullptr) return standing_;
+    // Whoever runs our own client mends the cause and runs it again at once.
+    if (retries_unattended_) hold(Setback::cannot_start, not_started_, not_started_.back_off());
+    // A host that has run the version holds its files, so it was a job's input that failed.
+    if (!has_worked_) hold(Setback::not_downloaded, not_downloaded_, not_downloaded_.wait(one_day));
+    if (standing_.success == nullptr) hold(Setback::paused, given_up_, one_day, given_up_.first);
+    return standing_;
+  }
+
+ private:
+  void add_success(const TrialRecord& trial) {
+    has_worked_ = true;
+    failures_ = not_started_ = not_downloaded_ = {};
+    if (!trial.is_real_job) {
+      standing_.success = &trial;
+      standing_.trial_speed = std::max(standing_.trial_speed, trial.outcome.measured_flops);
+      ++standing_.successful_trials;
+      return;
     }
-    if (!trim(line).empty()) text.append(line).append(1, '\n');
+    if (const std::optional<Flops>& speed = trial.outcome.measured_flops; speed > Flops{}) {
+      sum_of_job_speeds_ = sum_of_job_speeds_ + *speed;
+      ++timed_jobs_;
+    }
   }
-  return text;
-}
 
-TrialOutcome outcome(TrialState state, int exit_status, std::string_view error_output) {
-  if (state == TrialState::succeeded) {
-    return {state, exit_status, report::read_trial_speed(error_output)};
+  void add_failure(const TrialRecord& trial) {
+    standing_.success = nullptr;
+    standing_.trial_speed.reset();
+    not_started_ = not_downloaded_ = {};
+    failures_.add(trial);
+    if (trial.outcome.invalid) invalid_.add(trial);
   }
-  return {state, exit_status, std::nullopt,
-          std::string(end_of(trim(error_output), max_detail_bytes))};
-}
 
-/// Empty where one driver serves both CUDA and OpenCL. On a Mac they are updated apart.
-std::string separate_cuda_driver(const Gpu* gpu, const Version& driver) {
-  if (gpu == nullptr || !gpu->cuda || !gpu->cuda->driver_number) return {};
-  const std::uint32_t number = *gpu->cuda->driver_number;
-  if (number == nvidia::driver_number(driver)) return {};
-  return fmt::format(" (CUDA driver {}.{:02})", number / 100, number % 100);
-}
+  void add_inconclusive(const TrialRecord& trial) {
+    const bool is_recent_trial = !trial.is_real_job && end_time_of(trial) > now_ - one_day;
+    if (is_recent_trial) ++standing_.recent_inconclusive;
+    if (trial.outcome.exit_status == status_not_started) {
+      not_started_.add(trial);
+    } else if (trial.outcome.exit_status == status_not_downloaded) {
+      not_downloaded_.add(trial);
+    } else if (is_recent_trial) {
+      // Trials are not to be sent without end. Real jobs the volunteer may abort at will.
+      given_up_.add(trial);
+    }
+  }
 
-/// In full where OpenCL gives it, since two builds of a driver may share their number.
-std::string driver_text(const Gpu* gpu, const OpenclDevice* opencl) {
-  if (opencl == nullptr && !gpu->opencl.empty()) opencl = &gpu->opencl.front();
-  const std::optional<Version> version = believed_driver_version(gpu, opencl);
-  std::string text = opencl != nullptr ? opencl->driver_version : std::string();
-  if (!version) return text;
-  return (text.empty() ? to_string(*version) : text) + separate_cuda_driver(gpu, *version);
-}
+  /// Of several holds, the one that ends last counts.
+  void hold(Setback setback, const Streak& streak, std::chrono::seconds wait,
+            std::optional<UnixTime> from = std::nullopt) {
+    const UnixTime until = from.value_or(streak.last) + wait;
+    if (streak.count < failures_to_give_way || until <= now_) return;
+    if (!standing_.hold || standing_.hold->until < until) standing_.hold = Hold{setback, until};
+  }
 
-bool is_of(const TrialRecord& trial, const Build& build) {
-  const VersionKey& key = trial.version;
-  const bool same_content =
-      trial.content_id.empty() || build.content_id.empty() || trial.content_id == build.content_id;
-  return key.number == build.number && key.plan_class == build.plan_class && key.app == build.app &&
-         key.platform == build.platform && same_content;
-}
+  UnixTime now_;
+  bool retries_unattended_;
+  Standing standing_;
+  Streak failures_;
+  Streak invalid_;
+  Streak not_started_;
+  Streak not_downloaded_;
+  Streak given_up_;
+  bool has_worked_ = false;
+  int timed_jobs_ = 0;
+  Flops sum_of_job_speeds_;
+};
 
 }  // namespace
 
-TrialOutcome outcome_of(const ReportedResult& result) {
-  return outcome(state_of(result), result.exit_status, unwrapped(result.stderr_out));
-}
-
-TrialOutcome outcome_of_run(bool succeeded, int exit_status, std::string_view error_output) {
-  return outcome(succeeded ? TrialState::succeeded : TrialState::failed, exit_status, error_output);
-}
-
-Build build_of(const AppVersion& version) {
-  return {version.app, version.number, version.platform, version.plan_class, version.content_id};
-}
-
-Build build_of(const OwnAppVersion& own) {
-  return {own.app, own.version, own.platform, own.plan_class};
-}
-
-VersionKey key_of(const Build& build) {
-  return {std::string(build.app), build.number, std::string(build.platform),
-          std::string(build.plan_class)};
-}
-
-DeviceSetup setup_of(const Host& host, const Verdict& verdict) {
-  DeviceSetup setup{.resource = std::string(verdict.usage.resource), .device = host.cpu.model};
-  const Gpu* const gpu = verdict.gpu;
-  const OpenclDevice* const opencl = verdict.opencl;
-  if (gpu != nullptr || opencl != nullptr) {
-    const bool card_is_named = gpu != nullptr && (opencl == nullptr || !gpu->name.empty());
-    setup.device = card_is_named ? gpu->name : opencl->name;
-    setup.driver = opencl != nullptr ? to_string(driver_of(*opencl)) : to_string(gpu->vendor);
-    setup.driver_version = driver_text(gpu, opencl);
-  }
-  // It must equal what comes back from the store.
-  for (std::string* text : {&setup.resource, &setup.device, &setup.driver_version}) {
-    text->resize(std::min(text->size(), max_name_bytes));
-  }
-  return setup;
-}
-
-std::optional<Setback> Standing::setback() const {
-  if (failures_in_a_row >= failures_to_give_way) return Setback::keeps_failing;
-  const bool is_idle = success == nullptr && pending == nullptr;
-  if (is_idle && recent_inconclusive >= max_inconclusive_per_day) return Setback::paused;
-  return std::nullopt;
-}
-
-Flops Standing::speed(Flops projected) const {
-  if (success == nullptr || !success->outcome.measured_flops || !(projected > Flops{})) {
-    return projected;
-  }
-  return std::clamp(*success->outcome.measured_flops, projected / max_correction,
-                    projected * max_correction);
-}
-
-Reason reason_for(Setback setback) {
-  if (setback == Setback::keeps_failing) {
-    return {"keeps_failing", fmt::format("it keeps failing on this host ({} trials in a row)",
-                                         failures_to_give_way)};
-  }
-  return {"paused",
-          "its last trials were aborted, lost or not downloaded; the next is due within a day"};
-}
-
-std::string way_out_of(Setback setback) {
-  if (setback == Setback::paused) return "wait a day, and check that this machine can download";
-  return "it is tried again once the driver changes or the project mends the build; "
-         "`hostfit doctor` shows whether the machine is at fault";
-}
-
 Standing TrialHistory::standing(const Build& build, const Verdict& verdict) const {
-  const UnixTime recent = now_ - std::chrono::days(1);
-  Standing standing;
   std::optional<DeviceSetup> setup;  // Most versions have no trials, and need none built.
+  Reckoning reckoning(host_, now_);
   for (const TrialRecord& trial : trials_) {
-    if (!is_of(trial, build)) continue;
+    if (!is_build(trial.version, trial.content_id, build)) continue;
     if (!setup) setup = setup_of(host_, verdict);
-    if (trial.setup != *setup) continue;
-    switch (trial.outcome.state) {
-      case TrialState::pending:
-        standing.pending = &trial;
-        break;
-      case TrialState::succeeded:
-        standing.success = &trial;
-        standing.failures_in_a_row = 0;
-        break;
-      case TrialState::failed:
-        standing.success = nullptr;
-        ++standing.failures_in_a_row;
-        break;
-      case TrialState::inconclusive:
-        if (trial.issued > recent) ++standing.recent_inconclusive;
-        break;
-    }
+    // What is learned from BOINC's database alone names no device, and holds for any.
+    if (trial.setup == *setup || trial.setup.resource.empty()) reckoning.add(trial);
   }
-  return standing;
+  return setup ? reckoning.standing() : Standing{};
 }
 
 bool TrialHistory::holds_files_of(const Build& build) const {
   return std::ranges::any_of(trials_, [&](const TrialRecord& trial) {
-    return trial.outcome.state != TrialState::inconclusive && is_of(trial, build);
+    return trial.outcome.state != TrialState::inconclusive &&
+           is_build(trial.version, trial.content_id, build);
   });
 }
 

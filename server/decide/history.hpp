@@ -2,61 +2,53 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
-#include "catalog/project.hpp"
-#include "hostfit/common/scheduler_request.hpp"
-#include "records/records.hpp"
+#include "decide/builds.hpp"
+#include "decide/outcomes.hpp"
 
-// What a host's own trials teach about each version. Nothing here touches the store.
+// What a host's own trials and real jobs teach about each version. Nothing here touches the store.
 namespace hostfit::server {
 
 /// A version gives way to the next best after this many failures in a row on one setup.
 inline constexpr int failures_to_give_way = 3;
 
-/// The outcome of a job that a BOINC client reported.
-TrialOutcome outcome_of(const ReportedResult& result);
-/// The outcome of a trial that started and ended; `error_output` is what it wrote to stderr.
-TrialOutcome outcome_of_run(bool succeeded, int exit_status, std::string_view error_output);
-
-/// What a trial is of: one of the project's versions, or one that the volunteer installed.
-struct Build {
-  std::string_view app;
-  std::uint32_t number = 0;
-  std::string_view platform;
-  std::string_view plan_class;
-  std::string_view content_id;  ///< Empty when unknown.
-};
-
-Build build_of(const AppVersion& version);
-Build build_of(const OwnAppVersion& own);
-VersionKey key_of(const Build& build);
-
-/// The device and driver that a passing verdict picked.
-DeviceSetup setup_of(const Host& host, const Verdict& verdict);
-
-/// Why a host's own trials make a version give way to the next best.
+/// Why a host's own history makes a version give way to the next best.
 enum class Setback {
   keeps_failing,
-  paused,  ///< Too many of the last day's trials proved nothing, as when downloads fail.
+  invalid_results,  ///< The validator has rejected several of its last real jobs.
+  cannot_start,     ///< For a cause on the host, which a BOINC client would run into without end.
+  not_downloaded,
+  paused,  ///< Too many of the last day's trials were aborted or lost.
 };
 
-/// What the trials of one build on the host's present setup add up to.
+/// Every setback ends by itself.
+struct Hold {
+  Setback setback;
+  UnixTime until;
+};
+
+/// What the trials and real jobs of one build on the host's present setup add up to.
 struct Standing {
   const TrialRecord* pending = nullptr;
-  const TrialRecord* success = nullptr;  ///< The last one, unless a failure followed.
+  const TrialRecord* success = nullptr;  ///< The last such trial, unless a failure followed.
+  /// The best timing of its trials since the last failure. Other work can only have slowed one.
+  std::optional<Flops> trial_speed;
+  int successful_trials = 0;
   int failures_in_a_row = 0;
-  int recent_inconclusive = 0;
+  int recent_inconclusive = 0;  ///< The last day's trials that proved nothing.
+  /// The mean of its real jobs. It rests on the project's estimate of their work, so it can be
+  /// compared only with that of other real jobs.
+  std::optional<Flops> job_speed;
+  std::optional<Hold> hold;
 
-  [[nodiscard]] std::optional<Setback> setback() const;
-  /// The speed that the trial measured, within bounds, or else the projected one.
-  [[nodiscard]] Flops speed(Flops projected) const;
+  [[nodiscard]] std::optional<Setback> setback() const {
+    return hold ? std::optional(hold->setback) : std::nullopt;
+  }
 };
 
-Reason reason_for(Setback setback);
-std::string way_out_of(Setback setback);
-
-/// A host with its trials, the oldest first. Both must outlive it.
+/// A host with its trials and real jobs, the oldest first. Both must outlive it.
 class TrialHistory {
  public:
   TrialHistory(const Host& host, std::span<const TrialRecord> trials, UnixTime now)
@@ -73,5 +65,9 @@ class TrialHistory {
   std::span<const TrialRecord> trials_;
   UnixTime now_;
 };
+
+inline UnixTime end_time_of(const TrialRecord& trial) {
+  return trial.finished.value_or(trial.issued);
+}
 
 }  // namespace hostfit::server

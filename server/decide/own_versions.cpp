@@ -5,9 +5,8 @@
 #include <algorithm>
 
 #include "decide/bars.hpp"
-#include "decide/preferences.hpp"
+#include "decide/setbacks.hpp"
 #include "model/resources.hpp"
-#include "support/text.hpp"
 
 namespace hostfit::server {
 namespace {
@@ -44,69 +43,45 @@ Verdict verdict_of(const Question& question, const OwnAppVersion& own) {
   return {.outcome = Outcome::pass, .usage = usage, .gpu = card == gpus.end() ? nullptr : &*card};
 }
 
-std::optional<Setback> setback_of(const Question& question, const OwnAppVersion& own) {
-  return question.history().standing(build_of(own), verdict_of(question, own)).setback();
+/// An own build as a version that the bars can judge.
+AppVersion stand_in_for(const OwnAppVersion& own) {
+  return {.app = own.app,
+          .number = own.version,
+          .platform = own.platform,
+          .plan_class = own.plan_class};
 }
 
-/// What keeps the version from being used, whatever its rivals.
-std::optional<Reason> obstacle_to(const Question& question, const App& app,
-                                  const OwnAppVersion& own) {
-  if (own.version < app.min_version) {
-    return Reason{"min_version", "the app needs at least version " + version_text(app.min_version)};
-  }
-  if (!job_fits(question, own.platform)) {
-    return Reason{"job_memory", "a job needs more memory than a 32-bit program can use"};
-  }
-  if (app.beta && !takes_beta(question)) {
-    return Reason{std::string(beta_tag), "it is a beta app, and this host has not asked for those"};
-  }
-  if (const auto preference = preference_against(question, resource_used(own))) {
-    return Reason{"project_preferences",
-                  fmt::format("the account's preference {} rules it out", *preference)};
-  }
-  const std::optional<Setback> setback = setback_of(question, own);
-  return setback ? std::optional(reason_for(*setback)) : std::nullopt;
+std::optional<Hold> hold_on(const Question& question, const OwnAppVersion& own,
+                            const Verdict& verdict) {
+  return question.history().standing(build_of(own), verdict).hold;
 }
 
-Loser loser_of(const Question& question, const Ruling& ruling, const OwnAppVersion& own) {
-  Loser loser{own.version, own.platform, own.plan_class};
-  if (std::optional<Reason> obstacle = obstacle_to(question, *ruling.app, own)) {
-    loser.reasons.push_back(std::move(*obstacle));
-    return loser;
+/// Why an own build was not chosen, and what would get it past that.
+struct OwnLoss {
+  Reason reason;
+  Outcome outcome = Outcome::fail;
+  WayOut way_out;
+};
+
+OwnLoss loss_of_own(const Question& question, const Ruling& ruling, const OwnAppVersion& own) {
+  const AppVersion stand_in = stand_in_for(own);
+  const Candidate candidate{question, *ruling.app, stand_in, &own};
+  if (const Bar* const bar = first_bar_against(candidate)) {
+    return {.reason = {std::string(bar->tag), bar->message(candidate)},
+            .way_out = way_past(*bar, candidate)};
   }
-  loser.outcome = Outcome::pass;
-  loser.reasons.push_back(
-      {"slower", fmt::format("it claims {}, and the chosen version {}",
-                             to_string(usage_of(question, own).projected_flops),
-                             to_string(ruling.choice->verdict.usage.projected_flops))});
-  return loser;
+  const Verdict verdict = verdict_of(question, own);
+  if (const std::optional<Hold> hold = hold_on(question, own, verdict)) {
+    return {.reason = reason_for(*hold), .way_out = {way_out_of(*hold, question.host()), true}};
+  }
+  return {.reason = {"slower", fmt::format("it claims {}, and the chosen version {}",
+                                           to_string(verdict.usage.projected_flops),
+                                           to_string(ruling.choice->ranked_speed))},
+          .outcome = Outcome::pass};
 }
 
-}  // namespace
-
-std::optional<Choice> choose_own(const Question& question, const App& app,
-                                 std::string_view resource) {
-  std::optional<Choice> best;
-  for (const OwnAppVersion& own : question.host().client.own_versions) {
-    if (!is_for(own, app, resource) || obstacle_to(question, app, own)) continue;
-    const Verdict verdict = verdict_of(question, own);
-    if (!best || verdict.usage.projected_flops > best->verdict.usage.projected_flops) {
-      best = Choice{.own = &own, .verdict = verdict};
-    }
-  }
-  return best;
-}
-
-Grounds grounds_of_own(const Question& question, const Ruling& ruling) {
+void explain_own_refusal(const Ruling& ruling, WayOut way, Grounds& grounds) {
   const std::string& app = ruling.app->name;
-  Grounds grounds;
-  for (const OwnAppVersion& own : question.host().client.own_versions) {
-    const bool is_chosen = ruling.choice && ruling.choice->own == &own;
-    if (is_for(own, *ruling.app, ruling.resource) && !is_chosen) {
-      grounds.losers.push_back(loser_of(question, ruling, own));
-    }
-  }
-  if (ruling.choice) return grounds;
   grounds.shortfall = Shortfall::refused;
   for (const Loser& loser : grounds.losers) grounds.reasons.push_back(loser.reasons.front());
   if (grounds.reasons.empty()) {
@@ -116,14 +91,45 @@ Grounds grounds_of_own(const Question& question, const Ruling& ruling) {
              "the host brings its own apps, and its app_info.xml declares no {} version of {}",
              ruling.resource, app)});
   }
-  const std::string& deciding = grounds.reasons.front().tag;
-  // No other build of the volunteer's would get past these.
-  if (deciding == beta_tag || deciding == "project_preferences") return grounds;
-  grounds.way_out = fmt::format(
-      "declare a current version of {} in app_info.xml, or remove that file to get the project's "
-      "own",
-      app);
-  grounds.volunteer_can_act = true;
+  if (way.text.empty()) {
+    way = {fmt::format("declare a current version of {} in app_info.xml, or remove that file to "
+                       "get the project's own",
+                       app),
+           true};
+  }
+  grounds.way_out = std::move(way.text);
+  grounds.volunteer_can_act = way.urges_volunteer;
+}
+
+}  // namespace
+
+std::optional<Choice> choose_own(const Question& question, const App& app,
+                                 std::string_view resource) {
+  std::optional<Choice> best;
+  for (const OwnAppVersion& own : question.host().client.own_versions) {
+    if (!is_for(own, app, resource)) continue;
+    if (first_bar_against({question, app, stand_in_for(own), &own}) != nullptr) continue;
+    const Verdict verdict = verdict_of(question, own);
+    const Flops speed = verdict.usage.projected_flops;
+    if ((!best || speed > best->ranked_speed) && !hold_on(question, own, verdict)) {
+      best = Choice{.own = &own, .verdict = verdict, .ranked_speed = speed};
+    }
+  }
+  return best;
+}
+
+Grounds grounds_of_own(const Question& question, const Ruling& ruling) {
+  Grounds grounds;
+  WayOut first_way_out;
+  for (const OwnAppVersion& own : question.host().client.own_versions) {
+    const bool is_chosen = ruling.choice && ruling.choice->own == &own;
+    if (!is_for(own, *ruling.app, ruling.resource) || is_chosen) continue;
+    OwnLoss loss = loss_of_own(question, ruling, own);
+    if (first_way_out.text.empty()) first_way_out = std::move(loss.way_out);
+    grounds.losers.push_back(
+        {own.version, own.platform, own.plan_class, {std::move(loss.reason)}, loss.outcome});
+  }
+  if (!ruling.choice) explain_own_refusal(ruling, std::move(first_way_out), grounds);
   return grounds;
 }
 

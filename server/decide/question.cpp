@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "decide/rollout.hpp"
 #include "decide/terms.hpp"
 
 namespace hostfit::server {
@@ -16,7 +17,10 @@ double draw_for(HostId id) {
 Context context_of(const Host& host, const Circumstances& circumstances) {
   const ClientTerms& terms = circumstances.terms;
   Context context = circumstances.account;
-  context.isolates_driver = terms.isolates_driver.value_or(could_isolate_driver(host));
+  if (terms.project_preferences) context.project_preferences = *terms.project_preferences;
+  if (terms.user_id != 0) context.user_id = terms.user_id;
+  context.isolates_driver =
+      terms.isolates_driver ? *terms.isolates_driver : could_isolate_driver(host);
   context.random_draw = terms.random_draw.value_or(1);
   return context;
 }
@@ -28,6 +32,11 @@ std::span<const TrialRecord> trials_for(const Project& project, const Circumstan
   return known.trials && !is_exact(project) ? *known.trials : std::span<const TrialRecord>();
 }
 
+const Experience& experience_for(const Project& project, const Circumstances& known) {
+  static const Experience none;
+  return known.experience != nullptr && !is_exact(project) ? *known.experience : none;
+}
+
 std::optional<Bytes> room_for(const Project& project, const Host& host, const ClientTerms& terms) {
   if (is_exact(project)) return std::nullopt;
   return terms.disk_room ? terms.disk_room : disk_room(host, {});
@@ -36,8 +45,10 @@ std::optional<Bytes> room_for(const Project& project, const Host& host, const Cl
 }  // namespace
 
 Circumstances stored_circumstances(HostId id, const ClientTerms& terms,
-                                   std::span<const TrialRecord> trials, UnixTime now) {
-  Circumstances circumstances{.terms = terms, .trials = trials, .now = now};
+                                   std::span<const TrialRecord> trials, UnixTime now,
+                                   const Experience* experience) {
+  Circumstances circumstances{
+      .terms = terms, .trials = trials, .now = now, .host_id = id, .experience = experience};
   // Where the scheduler has not drawn yet, this refuses the same share of the fleet as it will.
   if (!terms.random_draw) circumstances.terms.random_draw = draw_for(id);
   return circumstances;
@@ -59,6 +70,7 @@ Question::Question(const Project& project, const Host& host, Circumstances circu
                                 : own_facts_.emplace(host, project.dialect, project.settings)),
       context_(context_of(host, circumstances_)),
       history_(host, trials_for(project, circumstances_), circumstances_.now),
+      experience_(experience_for(project, circumstances_)),
       resources_(facts_.resources()),
       disk_room_(room_for(project, host, circumstances_.terms)) {}
 
@@ -93,6 +105,11 @@ std::vector<Reason> assumptions_of(const Question& question) {
   if (is_exact(project)) return assumed;
   if (!question.disk_room()) {
     assumed.push_back({"disk_space", "the free disk space is unknown, so every version fits"});
+  }
+  if (known.host_id == 0 && has_rollout(project)) {
+    std::string message = "the host has no id, so it is outside every rollout below 100%";
+    if (known.experience == nullptr) message += ", and no version is known to be halted";
+    assumed.push_back({"rollout_percent", std::move(message)});
   }
   if (!known.trials) {
     assumed.push_back({"trials", "the host's trials are unknown, so no version has failed on it"});

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "catalog/project.hpp"
+#include "decide/experience.hpp"
 #include "decide/history.hpp"
 #include "hostfit/common/scheduler_request.hpp"
 #include "records/records.hpp"
@@ -28,6 +29,8 @@ struct Circumstances {
   ClientTerms terms;
   std::optional<std::span<const TrialRecord>> trials;  ///< The oldest first.
   UnixTime now;
+  HostId host_id = 0;  ///< The store's. It places the host in rollouts; 0 is outside them all.
+  const Experience* experience = nullptr;
   /// The account's preferences and the ids of user, job and batch. `terms` overrule the rest.
   Context account;
   /// What one job needs, which may be more than a 32-bit process can have.
@@ -35,9 +38,10 @@ struct Circumstances {
   std::optional<Errand> errand;  ///< Empty when nobody is calling for work.
 };
 
-/// The circumstances of a host as the store keeps it.
+/// The circumstances of a host that the store knows, be it calling or not.
 Circumstances stored_circumstances(HostId id, const ClientTerms& terms,
-                                   std::span<const TrialRecord> trials, UnixTime now);
+                                   std::span<const TrialRecord> trials, UnixTime now,
+                                   const Experience* experience);
 
 /// One host asking one project. All that it refers to must outlive it and the answers to it.
 class Question {
@@ -54,6 +58,8 @@ class Question {
   [[nodiscard]] const HostFacts& facts() const { return facts_; }
   [[nodiscard]] const Context& context() const { return context_; }
   [[nodiscard]] const TrialHistory& history() const { return history_; }
+  /// It holds nothing when it is unknown, or when the dialect takes no account of it.
+  [[nodiscard]] const Experience& experience() const { return experience_; }
   [[nodiscard]] std::span<const std::string_view> resources() const { return resources_; }
   /// Empty when unknown, or when the dialect takes no account of it.
   [[nodiscard]] std::optional<Bytes> disk_room() const { return disk_room_; }
@@ -73,6 +79,7 @@ class Question {
   const HostFacts& facts_;
   Context context_;
   TrialHistory history_;
+  const Experience& experience_;
   std::vector<std::string_view> resources_;
   std::optional<Bytes> disk_room_;
 };

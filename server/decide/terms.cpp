@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/internals.hpp"
-#include "hostfit/common/host_io.hpp"
+#include "host_or_capture.hpp"
 #include "model/platforms.hpp"
 #include "model/sources.hpp"
 #include "support/text.hpp"
@@ -44,7 +44,7 @@ bool draws_at_random(const Project& project) {
 Description read_description(std::string_view text, std::string_view file,
                              std::string_view platforms) {
   Description description;
-  description.host = read_host(text, file, &description.notes);
+  description.host = read_host_or_capture(text, file, &description.notes);
   if (description.host.source == Source::scheduler_request) {
     description.terms = terms_of({.host = description.host, .disk = budget_in(text)});
   }

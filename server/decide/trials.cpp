@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "decide/rivals.hpp"
 #include "model/resources.hpp"
 
 namespace hostfit::server {
@@ -71,7 +72,32 @@ TrialStep step_for(const Ruling& ruling, const Standing& standing, const Errand&
   }
   if (!appetite.has_room(ruling.resource)) return TrialStep::request_full;
   if (ruling.pending != nullptr) return TrialStep::sent_again;
-  return standing.success != nullptr ? TrialStep::done : TrialStep::first_sent;
+  const bool is_due = standing.success == nullptr || ruling.leader != nullptr;
+  return is_due ? TrialStep::first_sent : TrialStep::done;
+}
+
+/// The ruling, with the trial of its choice and what becomes of that.
+Ruling with_trial(Ruling ruling, const Question& question, Appetite& appetite) {
+  const Errand& errand = *question.circumstances().errand;
+  const Choice& choice = *ruling.choice;
+  const Standing standing = question.history().standing(choice.build(), choice.verdict);
+  ruling.trial = trial_offered(ruling, errand);
+  ruling.pending = ruling.trial != nullptr ? standing.pending : nullptr;
+  ruling.step = step_for(ruling, standing, errand, appetite);
+  return ruling;
+}
+
+/// A rival takes the place of the best version only while its own trial is sent or under way.
+void plan_trial(Ruling& ruling, const Question& question, Appetite& appetite) {
+  ruling = with_trial(ruling, question, appetite);
+  if (const std::optional<Choice> rival = rival_to_try(question, ruling)) {
+    Ruling other = ruling;
+    other.leader = ruling.choice->version;
+    other.choice = rival;
+    other = with_trial(other, question, appetite);
+    if (other.sends_trial() || other.pending != nullptr) ruling = other;
+  }
+  if (ruling.sends_trial()) appetite.take_trial(ruling.resource, ruling.choice->verdict.usage);
 }
 
 bool is_lost(const TrialRecord& trial, const Question& question, std::span<const App> apps,
@@ -86,17 +112,10 @@ bool is_lost(const TrialRecord& trial, const Question& question, std::span<const
 }  // namespace
 
 void plan_trials(const Question& question, std::span<const App> apps, Answer& answer) {
-  const Errand& errand = *question.circumstances().errand;
-  Appetite appetite(errand);
+  Appetite appetite(*question.circumstances().errand);
   for (Ruling& ruling : answer.rulings) {
     ruling.is_asked_for = appetite.covers(ruling.resource);
-    if (!ruling.choice) continue;
-    const Verdict& verdict = ruling.choice->verdict;
-    const Standing standing = question.history().standing(ruling.choice->build(), verdict);
-    ruling.trial = trial_offered(ruling, errand);
-    if (ruling.trial != nullptr) ruling.pending = standing.pending;
-    ruling.step = step_for(ruling, standing, errand, appetite);
-    if (ruling.sends_trial()) appetite.take_trial(ruling.resource, verdict.usage);
+    if (ruling.choice) plan_trial(ruling, question, appetite);
   }
   for (const TrialRecord& trial : question.history().trials()) {
     if (is_lost(trial, question, apps, answer)) answer.lost_trials.push_back(&trial);

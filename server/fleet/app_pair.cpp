@@ -13,7 +13,8 @@ namespace {
 auto traits_of(const AppVersion& version) {
   return std::tuple(version.rules ? fingerprint(*version.rules) : 0, version.beta,
                     version.deprecated, version.min_client, version.max_client,
-                    version.fault.empty(), version.download_bytes, version.content_id);
+                    version.fault.empty(), version.download_bytes, version.content_id,
+                    version.rollout_percent);
 }
 
 void match_versions(AppPair& pair) {

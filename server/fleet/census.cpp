@@ -4,24 +4,24 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "fleet/counters.hpp"
 #include "fleet/hardware.hpp"
 #include "fleet/walk.hpp"
 #include "hardware/believed.hpp"
 #include "hardware/nvidia.hpp"
+#include "hostfit/common/errors.hpp"
 #include "model/device_texts.hpp"
 #include "model/sources.hpp"
+#include "support/text.hpp"
 
 namespace hostfit::server {
 namespace {
 
 /// Receives the labels that fit one host.
 struct Labels {
-  Histogram& histogram;
-  HostId host;
-
-  void add(std::string_view label) const { histogram.add(host, label); }
+  const std::function<void(std::string_view)>& add;
 };
 
 std::string_view title_of(Vendor vendor, std::string_view other) {
@@ -53,8 +53,7 @@ void add_gpu_vendors(const Host& host, Labels labels) {
 
 void add_gpu_models(const Host& host, Labels labels) {
   for (const Gpu& gpu : host.gpus) {
-    if (!is_real_gpu(gpu)) continue;
-    labels.add(gpu.name.empty() ? model_of(host, resource_name(gpu)) : gpu.name);
+    if (is_real_gpu(gpu)) labels.add(model_of(gpu));
   }
 }
 
@@ -118,23 +117,26 @@ void add_failed_drivers(const Host& host, Labels labels) {
 }
 
 struct Chart {
+  std::string_view name;
   std::vector<Count> Census::* list;
   void (*label)(const Host&, Labels);
 };
 
 constexpr auto charts = std::to_array<Chart>({
-    {&Census::sources,
+    {"sources", &Census::sources,
      [](const Host& host, Labels labels) { labels.add(traits_of(host.source).title); }},
-    {&Census::systems, [](const Host& host, Labels labels) { labels.add(system_of(host)); }},
-    {&Census::platforms, [](const Host& host, Labels labels) { labels.add(platform_of(host)); }},
-    {&Census::cpu_vendors, add_cpu_vendor},
-    {&Census::gpu_vendors, add_gpu_vendors},
-    {&Census::gpu_models, add_gpu_models},
-    {&Census::opencl_versions, add_opencl_version},
-    {&Census::gpu_drivers, add_gpu_drivers},
-    {&Census::cpu_drivers, add_cpu_drivers},
-    {&Census::failed_proofs, add_failed_proofs},
-    {&Census::failed_drivers, add_failed_drivers},
+    {"systems", &Census::systems,
+     [](const Host& host, Labels labels) { labels.add(system_of(host)); }},
+    {"platforms", &Census::platforms,
+     [](const Host& host, Labels labels) { labels.add(platform_of(host)); }},
+    {"cpu_vendors", &Census::cpu_vendors, add_cpu_vendor},
+    {"gpu_vendors", &Census::gpu_vendors, add_gpu_vendors},
+    {"gpu_models", &Census::gpu_models, add_gpu_models},
+    {"opencl_versions", &Census::opencl_versions, add_opencl_version},
+    {"gpu_drivers", &Census::gpu_drivers, add_gpu_drivers},
+    {"cpu_drivers", &Census::cpu_drivers, add_cpu_drivers},
+    {"failed_proofs", &Census::failed_proofs, add_failed_proofs},
+    {"failed_drivers", &Census::failed_drivers, add_failed_drivers},
 });
 
 struct CensusTally {
@@ -146,8 +148,10 @@ struct CensusTally {
     const Host& host = member.host;
     cpus.add(capacity(host, cpu_resource));
     gpus.add(gpu_capacity(host));
-    for (std::size_t at = 0; at < charts.size(); ++at)
-      charts[at].label(host, {histograms[at], member.id});
+    for (std::size_t at = 0; at < charts.size(); ++at) {
+      charts[at].label(host, {[histogram = &histograms[at], id = member.id](
+                                  std::string_view label) { histogram->add(id, label); }});
+    }
   }
 
   void merge(const CensusTally& other) {
@@ -170,6 +174,18 @@ Census take_census(const Store& store, const Sweep& sweep) {
     census.*charts[at].list = tally.histograms[at].largest(bars_per_chart, scale);
   }
   return census;
+}
+
+HostTest is_in_chart(std::string_view chart, LabelTest fits) {
+  const auto* const found = std::ranges::find(charts, chart, &Chart::name);
+  if (found == charts.end()) {
+    throw InputError(fmt::format("there is no chart {}", in_quotes(chart)));
+  }
+  return [found, fits = std::move(fits)](const Member& member) {
+    bool has_one = false;
+    found->label(member.host, {[&](std::string_view own) { has_one |= fits(own); }});
+    return has_one;
+  };
 }
 
 }  // namespace hostfit::server

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <string>
+#include <string_view>
 #include <vector>
 
+#include "fleet/groups.hpp"
 #include "fleet/sweep.hpp"
 
 namespace hostfit::server {
@@ -28,5 +31,9 @@ struct Census {
 };
 
 Census take_census(const Store& store, const Sweep& sweep = {});
+
+/// The hosts with a label that `fits`. `chart` is the name of a list above. Throws `InputError` for
+/// any other.
+HostTest is_in_chart(std::string_view chart, LabelTest fits);
 
 }  // namespace hostfit::server

@@ -1,8 +1,14 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "catalog/rules.hpp"
+#include "decide/rollout.hpp"
 #include "engine/internals.hpp"
 #include "fleet/comparison.hpp"
 #include "fleet/hardware.hpp"
+#include "hostfit/plan_classes/inspection.hpp"
+#include "support/text.hpp"
 
 namespace hostfit::server {
 namespace {
@@ -17,9 +23,29 @@ struct ClassPair {
   }
   [[nodiscard]] bool is_unchanged() const {
     return owners.before && owners.after &&
-           fingerprint(*owners.before) == fingerprint(*owners.after);
+           fingerprint(*owners.before) == fingerprint(*owners.after) &&
+           rollout_percent_of(*owners.before) == rollout_percent_of(*owners.after);
   }
 };
+
+/// A class file names no version, so this draws the right share of hosts, but not the very ones.
+bool is_outside_rollout(const PlanClass& rules, const Question& question) {
+  const std::optional<double> percent = rollout_percent_of(rules);
+  return percent && !is_in_rollout(question.circumstances().host_id, {.rollout_percent = percent});
+}
+
+/// BOINC's patterns also catch a project's own names, such as opencl_nvidia_big. Such a class is
+/// taken to be new when a file first defines it, unless a version names it.
+bool looks_like_stock(std::string_view name) {
+  constexpr auto stock_words = name_list("opencl", "cuda", "fermi", "cpu", "gpu", "ati", "any",
+                                         "vbox", "vbox32", "vbox64", "mt", "hwaccel");
+  constexpr auto makers = names_of(Driver{});
+  const std::vector<std::string_view> words = split(name, '_');
+  return words.size() == 1 || std::ranges::all_of(words, [&](std::string_view word) {
+           return parse_unsigned(word) || std::ranges::count(stock_words, word) > 0 ||
+                  std::ranges::count(makers, word) > 0;
+         });
+}
 
 class ClassComparison : public Comparison {
  public:
@@ -32,6 +58,7 @@ class ClassComparison : public Comparison {
         pair->owners[side] = classes.find(name);
       }
     }
+    add_stock_classes(projects);
     if (derive_same_facts(*projects.before, *projects.after))
       std::erase_if(pairs_, std::mem_fn(&ClassPair::is_unchanged));
   }
@@ -53,22 +80,40 @@ class ClassComparison : public Comparison {
     return passes_any;
   }
 
-  void describe(const ChangeKey& key, Change& change) const override {
+  void describe(const ChangeKey& key, FleetChange& change) const override {
     const ClassPair& pair = pairs_[key.subject];
     if (key.effect != Effect::gained && pair.owners.before) change.before = pair.name;
     if (key.effect != Effect::lost && pair.owners.after) change.after = pair.name;
     if (key.cause.kind == Cause::Kind::absent) {
       change.tag = key.cause.side == Side::before ? "added" : "removed";
       change.cause = "the class was " + change.tag;
+    } else if (key.cause.kind == Cause::Kind::bar) {
+      change.tag = "rollout_percent";
+      change.cause = fmt::format("its rollout: {}% -> {}% of hosts",
+                                 rollout_percent_of(*pair.owners.before).value_or(100),
+                                 rollout_percent_of(*pair.owners.after).value_or(100));
     } else {
       describe_rule_change(pair.rules(), key.cause, change);
     }
   }
 
  private:
+  /// A stock class is in force wherever a file does not define its name, listed or not.
+  void add_stock_classes(const Both<const Project*>& projects) {
+    for (const Side side : {Side::after, Side::before}) {
+      const std::vector<std::string> used = classes_in_use(*projects[side]);
+      for (ClassPair& pair : pairs_) {
+        if (pair.owners[side]) continue;
+        if (!looks_like_stock(pair.name) && std::ranges::count(used, pair.name) == 0) continue;
+        std::shared_ptr<const PlanClass> rules = projects[side]->classes.find(pair.name);
+        if (class_fault(*rules).empty()) pair.owners[side] = std::move(rules);
+      }
+    }
+  }
+
   static Verdict judge(const PlanClass* rules, const Question& question) {
-    Verdict verdict =
-        rules != nullptr ? evaluate(*rules, question.facts(), question.context()) : Verdict{};
+    if (rules == nullptr || is_outside_rollout(*rules, question)) return {};
+    Verdict verdict = evaluate(*rules, question.facts(), question.context());
     if (verdict.outcome == Outcome::unknown && !question.leaves_doubt()) {
       verdict.outcome = Outcome::fail;
     }
@@ -77,6 +122,7 @@ class ClassComparison : public Comparison {
 
   static Cause obstacle(const PlanClass* rules, const Question& question, Side side) {
     if (rules == nullptr) return {Cause::Kind::absent, side};
+    if (is_outside_rollout(*rules, question)) return {Cause::Kind::bar, side};
     return deciding_condition(*rules, question, side).value_or(Cause{Cause::Kind::usage});
   }
 

@@ -37,7 +37,8 @@ std::string history_of(const Requirement& condition, Side side, const std::vecto
                              : transition(condition.text, counterpart->text);
 }
 
-void describe_condition(const Both<const PlanClass*>& rules, const Cause& cause, Change& change) {
+void describe_condition(const Both<const PlanClass*>& rules, const Cause& cause,
+                        FleetChange& change) {
   const PlanClass& deciding = *rules[cause.side];
   if (const std::string& fault = class_fault(deciding); !fault.empty()) {
     change.tag = "faulty_class";
@@ -77,7 +78,8 @@ bool differ_in_usage(const Both<const PlanClass*>& rules, const Both<Verdict>& v
          command_line(*rules.before, verdicts.before) != command_line(*rules.after, verdicts.after);
 }
 
-void describe_rule_change(const Both<const PlanClass*>& rules, const Cause& cause, Change& change) {
+void describe_rule_change(const Both<const PlanClass*>& rules, const Cause& cause,
+                          FleetChange& change) {
   if (cause.kind == Cause::Kind::condition) {
     describe_condition(rules, cause, change);
   } else if (cause.kind == Cause::Kind::speed) {

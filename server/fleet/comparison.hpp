@@ -47,8 +47,8 @@ struct Cause {
   auto operator<=>(const Cause&) const = default;
 };
 
-/// What the hosts of one `Change` have in common. A comparison numbers its own subjects (classes
-/// or apps) and their versions.
+/// What the hosts of one `FleetChange` have in common. A comparison numbers its own subjects
+/// (classes or apps) and their versions.
 struct ChangeKey {
   static constexpr int nothing = -1;
 
@@ -76,8 +76,10 @@ class Comparison {
   virtual bool compare(const Both<const Question*>& questions,
                        std::vector<Difference>& differences) const = 0;
   /// Fills in the names and the cause.
-  virtual void describe(const ChangeKey& key, Change& change) const = 0;
+  virtual void describe(const ChangeKey& key, FleetChange& change) const = 0;
 };
+
+bool compares_versions(const Both<const Project*>& projects, Basis basis);
 
 /// The projects must outlive the comparison.
 std::unique_ptr<Comparison> compare_classes(const Both<const Project*>& projects);
@@ -91,6 +93,7 @@ std::optional<Cause> deciding_condition(const PlanClass& rules, const Question& 
 bool differ_in_usage(const Both<const PlanClass*>& rules, const Both<Verdict>& verdicts);
 
 /// Sets the tag and cause of a change whose cause is a condition, usage or speed.
-void describe_rule_change(const Both<const PlanClass*>& rules, const Cause& cause, Change& change);
+void describe_rule_change(const Both<const PlanClass*>& rules, const Cause& cause,
+                          FleetChange& change);
 
 }  // namespace hostfit::server

@@ -2,11 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "fleet/hardware.hpp"
 #include "store/store.hpp"
 
 namespace hostfit::server {
+namespace {
+
+constexpr std::string_view other_label = "other";
+
+}  // namespace
 
 Scale::Scale(const Extent& extent) {
   if (extent.examined == 0) return;
@@ -23,26 +29,37 @@ Amount Scale::operator()(const Sum& sum) const {
 }
 
 void Histogram::add(HostId host, std::string_view label) {
-  auto found = bars_.find(label);
-  if (found == bars_.end()) found = bars_.emplace(label, Bar{}).first;
-  Bar& bar = found->second;
-  if (bar.latest != host) bar = {bar.hosts + 1, host};
+  if (std::exchange(latest_, host) != host) labels_of_latest_.clear();
+  if (std::ranges::count(labels_of_latest_, label) > 0) return;
+  ++bars_[labels_of_latest_.emplace_back(label)];
+  if (labels_of_latest_.size() > 1) ++overlaps_[labels_of_latest_];
 }
 
 void Histogram::merge(const Histogram& other) {
-  for (const auto& [label, bar] : other.bars_) bars_[label].hosts += bar.hosts;
+  for (const auto& [label, hosts] : other.bars_) bars_[label] += hosts;
+  for (const auto& [labels, hosts] : other.overlaps_) overlaps_[labels] += hosts;
 }
 
 std::vector<Count> Histogram::largest(std::size_t limit, const Scale& scale) const {
   std::vector<Count> counts;
   counts.reserve(bars_.size());
-  for (const auto& [label, bar] : bars_) counts.push_back({label, scale(bar.hosts)});
+  for (const auto& [label, hosts] : bars_) {
+    if (label != other_label) counts.push_back({label, scale(hosts)});
+  }
   std::ranges::stable_sort(counts, std::greater(), &Count::hosts);
-  if (counts.size() <= limit + 1) return counts;
-  Count rest{"other"};
-  for (std::size_t at = limit; at < counts.size(); ++at) rest.hosts += counts[at].hosts;
-  counts.resize(limit);
-  counts.push_back(rest);
+  if (bars_.size() > limit + 1) counts.resize(limit);
+  if (counts.size() == bars_.size()) return counts;
+
+  const auto is_unlisted = [&](const std::string& label) {
+    return std::ranges::count(counts, label, &Count::label) == 0;
+  };
+  std::uint64_t rest = 0;
+  for (const auto& [label, hosts] : bars_) rest += is_unlisted(label) ? hosts : 0;
+  for (const auto& [labels, hosts] : overlaps_) {
+    // These hosts were counted for an earlier label too.
+    if (is_unlisted(labels.back()) && std::ranges::count_if(labels, is_unlisted) > 1) rest -= hosts;
+  }
+  counts.push_back({std::string(other_label), scale(rest)});
   return counts;
 }
 

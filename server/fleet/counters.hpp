@@ -46,16 +46,15 @@ class Histogram {
   void add(HostId host, std::string_view label);
   void merge(const Histogram& other);
 
-  /// The commonest `limit` labels, and then "other" for the rest.
+  /// The commonest `limit` labels, and then "other" for the hosts with any of the rest.
   [[nodiscard]] std::vector<Count> largest(std::size_t limit, const Scale& scale) const;
 
  private:
-  struct Bar {
-    std::uint64_t hosts = 0;
-    HostId latest = 0;
-  };
-
-  std::map<std::string, Bar, std::less<>> bars_;
+  std::map<std::string, std::uint64_t, std::less<>> bars_;
+  /// The hosts by their first two labels, by their first three, and so on.
+  std::map<std::vector<std::string>, std::uint64_t> overlaps_;
+  HostId latest_ = 0;
+  std::vector<std::string> labels_of_latest_;
 };
 
 /// The few lowest ids of a group.

@@ -35,6 +35,7 @@ class Offers {
 
   [[nodiscard]] const std::vector<Processor>& processors() const { return processors_; }
   [[nodiscard]] Provision best() const { return best_; }
+  [[nodiscard]] bool is_idle() const { return best_ < Provision::unknown; }
 
   [[nodiscard]] Flops used() const {
     Flops total;
@@ -182,19 +183,38 @@ class CoverageTally {
     for (const App& app : project.apps) apps_.emplace_back(app);
   }
 
-  void add(const Member& member) {
-    const Host& host = member.host;
-    const Question question(*project_, host, member.circumstances);
+  /// Counts the host for each class and app, and tells what its processors are offered.
+  Offers judge(const Question& question) {
     Offers offers(question);
     for (ClassTally& tally : classes_) {
       const Verdict verdict = tally.add(question.facts(), question.context());
       if (apps_.empty()) offers.note(resource_of(tally.rules(), question.facts()), verdict);
     }
     for (AppTally& tally : apps_) tally.add(question, offers);
+    return offers;
+  }
+
+  /// Why the processor gets no work, if that is known and a build could change it.
+  [[nodiscard]] std::optional<GapKind> gap_of(const Host& host, const Processor& processor) const {
+    // No build of the project's would reach a host that brings its own.
+    if (processor.provision >= Provision::unknown || (!apps_.empty() && is_anonymous(host))) {
+      return std::nullopt;
+    }
+    if (!has_working_driver(host, processor.resource)) return GapKind::no_driver;
+    return processor.provision == Provision::refused ? GapKind::refused : GapKind::no_build;
+  }
+
+  void add(const Member& member) {
+    const Host& host = member.host;
+    const Question question(*project_, host, member.circumstances);
+    const Offers offers = judge(question);
     everything_.add(capacity(host, cpu_resource) + gpu_capacity(host));
     reach_.add(offers.best(), offers.used());
-    // No build of the project's would reach a host that brings its own.
-    if (apps_.empty() || !is_anonymous(host)) add_gaps(member.id, host, offers);
+    for (const Processor& processor : offers.processors()) {
+      if (const std::optional<GapKind> kind = gap_of(host, processor)) {
+        gaps_.add(member.id, host, processor.resource, *kind, offers.is_idle());
+      }
+    }
   }
 
   void merge(const CoverageTally& other) {
@@ -224,16 +244,6 @@ class CoverageTally {
   }
 
  private:
-  void add_gaps(HostId id, const Host& host, const Offers& offers) {
-    for (const Processor& processor : offers.processors()) {
-      if (processor.provision >= Provision::unknown) continue;
-      GapKind kind =
-          processor.provision == Provision::refused ? GapKind::refused : GapKind::no_build;
-      if (!has_working_driver(host, processor.resource)) kind = GapKind::no_driver;
-      gaps_.add(id, host, processor.resource, kind, offers.best() < Provision::unknown);
-    }
-  }
-
   const Project* project_;
   Sum everything_;
   ReachTally reach_;
@@ -248,6 +258,29 @@ Coverage measure_coverage(const Store& store, const Project& project, const Swee
   CoverageTally tally(project);
   const Extent extent = tally_fleet(store, sweep, tally);
   return tally.coverage(store, extent);
+}
+
+HostTest is_reached(const Project& project, Outcome outcome) {
+  return [&project, outcome, tally = CoverageTally(project)](const Member& member) mutable {
+    const Provision best = tally.judge(Question(project, member.host, member.circumstances)).best();
+    if (best == Provision::served) return outcome == Outcome::pass;
+    return outcome == (best == Provision::unknown ? Outcome::unknown : Outcome::fail);
+  };
+}
+
+HostTest is_in_gap(const Project& project, std::string resource, GapKind kind, GapFigure figure,
+                   LabelTest fits) {
+  return [&project, resource = std::move(resource), kind, figure, fits = std::move(fits),
+          tally = CoverageTally(project)](const Member& member) mutable {
+    if (figure == GapFigure::platforms && !fits(gap_platform_of(member.host))) return false;
+    if (figure == GapFigure::models && !fits(model_of(member.host, resource))) return false;
+    const Question question(project, member.host, member.circumstances);
+    const Offers offers = tally.judge(question);
+    if (figure == GapFigure::idle && !offers.is_idle()) return false;
+    return std::ranges::any_of(offers.processors(), [&](const Processor& processor) {
+      return processor.resource == resource && tally.gap_of(member.host, processor) == kind;
+    });
+  };
 }
 
 }  // namespace hostfit::server

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "catalog/project.hpp"
+#include "fleet/groups.hpp"
 #include "fleet/sweep.hpp"
 #include "model/enum_names.hpp"
 
@@ -107,5 +108,19 @@ struct Coverage {
 };
 
 Coverage measure_coverage(const Store& store, const Project& project, const Sweep& sweep = {});
+
+/// The hosts that are served, unknown or unserved.
+HostTest is_reached(const Project& project, Outcome outcome);
+
+/// The figures of a `Gap`: all its hosts, the idle ones, or those of some platforms or models.
+enum class GapFigure { all, idle, platforms, models };
+
+constexpr auto names_of(GapFigure /*tag*/) {
+  return name_list("all", "idle", "platforms", "models");
+}
+
+/// `fits` is asked only for platforms and models.
+HostTest is_in_gap(const Project& project, std::string resource, GapKind kind, GapFigure figure,
+                   LabelTest fits);
 
 }  // namespace hostfit::server

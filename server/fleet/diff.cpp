@@ -62,7 +62,7 @@ class DiffTally {
                               .samples = group.samples.describe(store, key.resource)});
       comparison_->describe(key, diff.changes.back());
     }
-    std::ranges::stable_sort(diff.changes, [](const Change& a, const Change& b) {
+    std::ranges::stable_sort(diff.changes, [](const FleetChange& a, const FleetChange& b) {
       return a.effect != b.effect ? a.effect < b.effect : a.amount.hosts > b.amount.hosts;
     });
   }
@@ -86,10 +86,15 @@ class DiffTally {
 
 }  // namespace
 
-Diff diff_fleet(const Store& store, const Project& before, const Project& after,
-                const Sweep& sweep) {
+bool compares_versions(const Both<const Project*>& projects, Basis basis) {
+  return basis == Basis::versions &&
+         (!projects.before->apps.empty() || !projects.after->apps.empty());
+}
+
+Diff diff_fleet(const Store& store, const Project& before, const Project& after, const Sweep& sweep,
+                Basis basis) {
   const Both<const Project*> projects{&before, &after};
-  Diff diff{.compares_versions = !before.apps.empty() || !after.apps.empty(),
+  Diff diff{.compares_versions = compares_versions(projects, basis),
             .old_faults = faults_of(before),
             .new_faults = faults_of(after)};
   const std::unique_ptr<Comparison> comparison =

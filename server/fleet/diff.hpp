@@ -23,7 +23,7 @@ constexpr auto names_of(Effect /*tag*/) {
 }
 
 /// The hosts that one cause affects in one way.
-struct Change {
+struct FleetChange {
   Effect effect = Effect::lost;
   std::string app;  ///< Empty when classes are compared.
   std::string resource;
@@ -34,13 +34,13 @@ struct Change {
   Amount amount;
   std::vector<SampleHost> samples;
 
-  bool operator==(const Change&) const = default;
+  bool operator==(const FleetChange&) const = default;
 };
 
 /// A host counts once in each figure that fits it: it can lose one thing and gain another.
 struct Diff {
   Extent extent;
-  bool compares_versions = false;  ///< Else classes, since neither side has an app.
+  bool compares_versions = false;  ///< Else classes.
   std::uint64_t gained = 0;
   std::uint64_t lost = 0;
   std::uint64_t changed = 0;
@@ -48,16 +48,21 @@ struct Diff {
   std::uint64_t unaffected = 0;
   /// Hosts that are known to get, on either side, an app or class that the change touches.
   std::uint64_t concerned = 0;
-  std::vector<Change> changes;          ///< By effect, then the largest first.
+  std::vector<FleetChange> changes;     ///< By effect, then the largest first.
   std::vector<std::string> old_faults;  ///< As "file:line: message". A fault refuses every host.
   std::vector<std::string> new_faults;
 
   bool operator==(const Diff&) const = default;
 };
 
-/// Compares the version chosen for each app and resource of each host or, when neither side has an
-/// app, each class's verdict. rules.hpp makes a side from a class file.
+/// What is compared: the version chosen for each app and resource of each host, or each class's
+/// verdict. Where neither side has an app, it is always classes.
+enum class Basis { versions, classes };
+
+constexpr auto names_of(Basis /*tag*/) { return name_list("versions", "classes"); }
+
+/// rules.hpp makes a side from a class file.
 Diff diff_fleet(const Store& store, const Project& before, const Project& after,
-                const Sweep& sweep = {});
+                const Sweep& sweep = {}, Basis basis = Basis::versions);
 
 }  // namespace hostfit::server

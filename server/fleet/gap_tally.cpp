@@ -27,12 +27,16 @@ std::string summary_of(const Gap& gap) {
 
 }  // namespace
 
+std::string_view gap_platform_of(const Host& host) {
+  return host.platforms.empty() ? system_of(host) : platform_of(host);
+}
+
 void GapTally::add(HostId id, const Host& host, std::string_view resource, GapKind kind,
                    bool is_idle) {
   Group& group = groups_[{std::string(resource), kind}];
   group.sum.add(capacity(host, resource));
   if (is_idle) ++group.idle_hosts;
-  group.platforms.add(id, host.platforms.empty() ? system_of(host) : platform_of(host));
+  group.platforms.add(id, gap_platform_of(host));
   group.models.add(id, model_of(host, resource));
   group.samples.add(id);
 }

@@ -11,6 +11,9 @@
 
 namespace hostfit::server {
 
+/// The label of a host in `Gap::platforms`.
+std::string_view gap_platform_of(const Host& host);
+
 /// Groups the processors that get no work.
 class GapTally {
  public:

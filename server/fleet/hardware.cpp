@@ -78,15 +78,19 @@ bool has_working_driver(const Host& host, std::string_view resource) {
   });
 }
 
+const std::string& shown_name_of(const Gpu& gpu) {
+  return gpu.name.empty() && !gpu.opencl.empty() ? gpu.opencl.front().name : gpu.name;
+}
+
+std::string model_of(const Gpu& gpu) {
+  const std::string& name = shown_name_of(gpu);
+  return name.empty() ? std::string(title_of_resource(resource_name(gpu))) : name;
+}
+
 std::string model_of(const Host& host, std::string_view resource) {
-  const Gpu* gpu = first_card(host, resource);
-  if (gpu == nullptr) {
-    const std::string model = with_arm_core_named(host.cpu.model).value_or(host.cpu.model);
-    return std::string(or_unknown(trim(std::string_view(model).substr(0, model.find(" [")))));
-  }
-  if (!gpu->name.empty()) return gpu->name;
-  if (!gpu->opencl.empty()) return gpu->opencl.front().name;
-  return std::string(title_of_resource(resource));
+  if (const Gpu* gpu = first_card(host, resource)) return model_of(*gpu);
+  const std::string model = with_arm_core_named(host.cpu.model).value_or(host.cpu.model);
+  return std::string(or_unknown(trim(std::string_view(model).substr(0, model.find(" [")))));
 }
 
 std::string_view system_of(const Host& host) {

@@ -20,6 +20,10 @@ bool has_resource(const Host& host, std::string_view resource);
 /// False for a GPU that no driver offers, or whose every driver failed its proof.
 bool has_working_driver(const Host& host, std::string_view resource);
 
+/// The card's own name, or else its first OpenCL driver's. Empty when it has neither.
+const std::string& shown_name_of(const Gpu& gpu);
+/// The same, or else the card's kind.
+std::string model_of(const Gpu& gpu);
 /// The name of the host's CPU, or of its first card of that kind.
 std::string model_of(const Host& host, std::string_view resource);
 /// "Windows 11", "Linux", "macOS".

@@ -39,7 +39,8 @@ struct NeedsOnTrial {
     if (!on_platform || !passes(plan_class)) return;
     ++costs.hosts;
     for (std::size_t at = 0; at < with_one_need.size(); ++at) {
-      if (costs.lacking[at] && !passes(with_one_need[at])) ++*costs.lacking[at];
+      // Only a survey tells of libraries, so their cost is unknown until one misses them.
+      if (!passes(with_one_need[at])) costs.lacking[at] = costs.lacking[at].value_or(0) + 1;
     }
   }
 };

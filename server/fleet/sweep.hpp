@@ -3,11 +3,13 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
 #include "hostfit/common/units.hpp"
+#include "records/records.hpp"
 
 // What every question about the fleet shares. Answers never depend on the number of threads.
 namespace hostfit::server {
@@ -24,6 +26,9 @@ struct Sweep {
   unsigned threads = 1;
   std::stop_token stop;  ///< Once a stop is requested, the question throws `Cancelled`.
   Progress progress;
+  std::optional<UnixTime> heard_since;  ///< Leaves out the hosts that have been silent since then.
+  /// Fills in each trial's `detail`, and what `Member` says needs it. That takes longer.
+  bool in_detail = false;
 };
 
 class Cancelled : public std::exception {

@@ -4,6 +4,7 @@
 
 #include "decide/answer.hpp"
 #include "decide/ranking.hpp"
+#include "decide/setbacks.hpp"
 #include "fleet/app_pair.hpp"
 #include "fleet/comparison.hpp"
 #include "fleet/hardware.hpp"
@@ -142,9 +143,9 @@ std::string label_at(const AppPair& pair, int place) {
   return place == own_build ? "the volunteer's own build" : label_of(pair.versions[place].either());
 }
 
-void describe_bar(const Cause& cause, std::string_view version, Change& change) {
+void describe_bar(const Cause& cause, std::string_view version, FleetChange& change) {
   change.tag = cause.kind == Cause::Kind::bar ? std::string(bars()[cause.index].tag)
-                                              : reason_for(Setback{cause.index}).tag;
+                                              : std::string(tag_of(Setback{cause.index}));
   if (change.effect == Effect::unknown) {
     change.cause = fmt::format("the source cannot settle: {}", change.tag);
   } else {
@@ -188,7 +189,7 @@ class VersionComparison : public Comparison {
     return gets_any;
   }
 
-  void describe(const ChangeKey& key, Change& change) const override {
+  void describe(const ChangeKey& key, FleetChange& change) const override {
     const AppPair& pair = pairs_[key.subject];
     change.app = pair.name;
     change.before = label_at(pair, key.version.before);

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <future>
 #include <span>
 
 #include "formats/host_codec.hpp"
 #include "hostfit/common/errors.hpp"
+#include "releases/experience.hpp"
 #include "store/store.hpp"
 
 namespace hostfit::server {
@@ -63,7 +65,7 @@ class Walk {
 
   void read(std::size_t worker, IdRange range, Host& host) {
     std::uint64_t count = 0;
-    store_.scan_hosts(range.first, range.last, [&](const ScannedHost& stored) {
+    const auto read_host = [&](const ScannedHost& stored) {
       try {
         decode_host(stored.report, host);
       } catch (const InputError&) {
@@ -71,9 +73,12 @@ class Walk {
         return;
       }
       visit_(worker,
-             {stored.id, host, stored_circumstances(stored.id, stored.terms, stored.trials, now_)});
+             {stored.id, host,
+              stored_circumstances(stored.id, stored.terms, stored.trials, now_, &experience_),
+              stored.account, stored.network, stored.synthetic});
       ++count;
-    });
+    };
+    store_.scan_hosts(range.first, range.last, read_host, {sweep_.heard_since, sweep_.in_detail});
     examined_ += count;
   }
 
@@ -82,14 +87,15 @@ class Walk {
   const HostVisitor& visit_;
   std::uint64_t expected_;
   UnixTime now_ = current_time();
+  Experience experience_ = load_experience(store_);
   std::atomic<std::size_t> next_ = 0;
   std::atomic<std::uint64_t> examined_ = 0;
   std::atomic<std::uint64_t> unreadable_ = 0;
 };
 
-/// Returns whether any id was left out. A few hundred short runs cost less than a query for each
-/// host. Where deleted hosts left holes, the runs are lengthened until they hold enough.
-bool cover_sample(Walk& walk, const FleetState& state, std::uint64_t sample) {
+/// Returns the share of all ids that it covered. A few hundred short runs cost less than a query
+/// for each host. Where deleted hosts left holes, the runs are lengthened until they hold enough.
+double cover_sample(Walk& walk, const FleetState& state, std::uint64_t sample) {
   const auto wanted = static_cast<std::int64_t>(sample);
   const std::int64_t runs = std::min<std::int64_t>(wanted, 256);
   const HostId stride = (state.last_id + runs - 1) / runs;
@@ -99,7 +105,7 @@ bool cover_sample(Walk& walk, const FleetState& state, std::uint64_t sample) {
     walk.cover(slices(state.last_id, stride, offset, width));
     offset += width;
   }
-  return offset < stride;
+  return static_cast<double>(std::min(offset, stride)) / static_cast<double>(stride);
 }
 
 }  // namespace
@@ -113,8 +119,10 @@ Extent walk_fleet(const Store& store, const Sweep& sweep, const HostVisitor& vis
   const bool samples = sweep.sample != 0 && sweep.sample < hosts;
   Walk walk(store, sweep, visit, samples ? sweep.sample : hosts);
   Extent extent{.synthetic = static_cast<std::uint64_t>(state.synthetic_hosts)};
+  double covered = 1;
   if (samples) {
-    extent.estimate = cover_sample(walk, state, sweep.sample);
+    covered = cover_sample(walk, state, sweep.sample);
+    extent.estimate = covered < 1;
   } else {
     walk.cover(slices(state.last_id, ids_per_turn, 0, ids_per_turn));
   }
@@ -122,6 +130,12 @@ Extent walk_fleet(const Store& store, const Sweep& sweep, const HostVisitor& vis
   extent.unreadable = walk.unreadable();
   // Hosts may come and go meanwhile, and the figures add up to those that were seen.
   extent.hosts = extent.estimate ? hosts : extent.examined;
+  if (sweep.heard_since) {
+    // The store does not count its active hosts, so a sample has to tell their number too.
+    extent.hosts = std::min<std::uint64_t>(
+        extent.hosts, std::llround(static_cast<double>(extent.examined) / covered));
+    extent.synthetic = std::min(extent.synthetic, extent.hosts);
+  }
   return extent;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -16,6 +17,9 @@ struct Member {
   HostId id;
   const Host& host;
   Circumstances circumstances;
+  std::string_view account;  ///< Empty without `Sweep::in_detail`, as are the next two.
+  std::string_view network;
+  bool synthetic = false;
 };
 
 /// `worker` is below `worker_count`, and no two threads have the same one at once.

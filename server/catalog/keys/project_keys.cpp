@@ -40,6 +40,15 @@ std::vector<KeyChange> read_key_changes(const fs::path& folder, const BoincPubli
   }
 }
 
+std::optional<BoincPrivateKey> read_boinc_private(const fs::path& folder, bool may_be_locked) {
+  try {
+    return key_in(folder / key_file::boinc_private, BoincPrivateKey::read);
+  } catch (const InputError&) {
+    if (!may_be_locked) throw;
+    return std::nullopt;
+  }
+}
+
 std::string read_ed25519_public(const fs::path& folder, const std::optional<SigningKey>& secret) {
   const fs::path file = folder / key_file::ed25519_public;
   const std::optional<std::string> text = text_of(file);
@@ -56,9 +65,9 @@ std::string read_ed25519_public(const fs::path& folder, const std::optional<Sign
 
 }  // namespace
 
-ProjectKeys load_keys(const fs::path& folder) {
+ProjectKeys load_keys(const fs::path& folder, bool sent_by_boinc) {
   ProjectKeys keys{.boinc_public = key_in(folder / key_file::boinc_public, BoincPublicKey::read),
-                   .boinc_private = key_in(folder / key_file::boinc_private, BoincPrivateKey::read),
+                   .boinc_private = read_boinc_private(folder, sent_by_boinc),
                    .ed25519 = key_in(folder / key_file::ed25519, SigningKey::from_pem),
                    .account_secret = text_of(folder / key_file::account_secret).value_or(""),
                    .admin_token = text_of(folder / key_file::admin_token).value_or("")};

@@ -43,6 +43,8 @@ struct ProjectKeys {
 };
 
 /// Throws `InputError` when a key is damaged, or the halves of a pair do not belong together.
-ProjectKeys load_keys(const std::filesystem::path& folder);
+/// With `sent_by_boinc`, a private code-signing key that cannot be used counts as absent: a BOINC
+/// project keeps it encrypted or from other users, and a gateway does without it.
+ProjectKeys load_keys(const std::filesystem::path& folder, bool sent_by_boinc = false);
 
 }  // namespace hostfit::server

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "decide/answer.hpp"
 #include "fleet/synthetic/dice.hpp"
 #include "fleet/synthetic/generator.hpp"
@@ -20,26 +22,40 @@ std::uint32_t failure_percent(const DeviceSetup& setup) {
   return setup.driver.empty() ? 1 : 3;
 }
 
-std::vector<TrialRecord> make_trials(const Project& project, const Host& host,
-                                     synthetic::Dice dice) {
-  const Question question(project, host);
+TrialRecord make_trial(const SyntheticFleet& fleet, const Host& host, const Choice& choice,
+                       synthetic::Dice& dice) {
+  constexpr std::uint32_t failure_percent_of_bad_version = 80;
+  const Build build = choice.build();
   const UnixTime now = current_time();
+  TrialRecord trial{.version = key_of(build),
+                    .setup = setup_of(host, choice.verdict),
+                    .issued = now,
+                    .finished = now,
+                    .outcome = {.state = TrialState::succeeded},
+                    .content_id = std::string(build.content_id)};
+  if (dice.percent(build.number == fleet.failing_version ? failure_percent_of_bad_version
+                                                         : failure_percent(trial.setup))) {
+    trial.outcome = {
+        .state = TrialState::failed, .exit_status = 1, .detail = "a synthetic failure"};
+  }
+  return trial;
+}
+
+/// A host tries what it is sent outside all rollouts, and then what its rollouts bring.
+std::vector<TrialRecord> make_trials(const SyntheticFleet& fleet, const Host& host,
+                                     std::uint64_t index) {
+  synthetic::Dice dice(~fleet.seed, index);
+  const auto id_in_new_store = static_cast<HostId>(index + 1);
   std::vector<TrialRecord> trials;
-  for (const Ruling& ruling : decide(question).rulings) {
-    if (!ruling.choice || trials.size() == max_trials_per_host) continue;
-    const Build build = ruling.choice->build();
-    TrialRecord trial{.name = fmt::format("synthetic_{}", trials.size()),
-                      .version = key_of(build),
-                      .setup = setup_of(host, ruling.choice->verdict),
-                      .issued = now,
-                      .finished = now,
-                      .outcome = {.state = TrialState::succeeded},
-                      .content_id = std::string(build.content_id)};
-    if (dice.percent(failure_percent(trial.setup))) {
-      trial.outcome = {
-          .state = TrialState::failed, .exit_status = 1, .detail = "a synthetic failure"};
+  std::set<const AppVersion*> tried;
+  for (const HostId id : {HostId{0}, id_in_new_store}) {
+    const Question question(*fleet.project, host, {.host_id = id});
+    for (const Ruling& ruling : decide(question).rulings) {
+      if (!ruling.choice || trials.size() == max_trials_per_host) continue;
+      if (!tried.insert(ruling.choice->version).second) continue;
+      trials.push_back(make_trial(fleet, host, *ruling.choice, dice));
+      trials.back().name = fmt::format("synthetic_{}", trials.size() - 1);
     }
-    trials.push_back(std::move(trial));
   }
   return trials;
 }
@@ -50,7 +66,7 @@ ImportedHost make_record(const SyntheticFleet& fleet, std::uint64_t index) {
                       .host = synthetic_host(fleet.seed, index),
                       .synthetic = true};
   if (fleet.project != nullptr && index < hosts_with_trials) {
-    record.trials = make_trials(*fleet.project, record.host, {~fleet.seed, index});
+    record.trials = make_trials(fleet, record.host, index);
   }
   return record;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "catalog/project.hpp"
 #include "fleet/sweep.hpp"
@@ -13,6 +14,7 @@ struct SyntheticFleet {
   std::uint64_t seed = 1;
   /// When set, some hosts get made-up trials of the versions that it chooses for them.
   const Project* project = nullptr;
+  std::optional<std::uint32_t> failing_version;  ///< Most trials of this number fail.
 };
 
 /// Stores the first hosts of the seed's fleet, marked as synthetic. None is ever stored twice.

@@ -2,26 +2,22 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
-#include "fleet/exclusions.hpp"
-#include "harness/paths.hpp"
 #include "server/store/store_fixture.hpp"
-#include "support/text.hpp"
 
 namespace hostfit::test {
 namespace {
 
 using namespace server;
 using namespace std::chrono_literals;
+using std::chrono::days;
 using testing::AllOf;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
 
 constexpr std::string_view gpu_class = "opencl_nvidia";
 const TrialOutcome failure{TrialState::failed, 1};
 const TrialOutcome success{TrialState::succeeded};
+const TrialOutcome aborted{TrialState::inconclusive, 203};
+const TrialOutcome not_downloaded{TrialState::inconclusive, status_not_downloaded};
+const TrialOutcome not_started{TrialState::inconclusive, status_not_started};
 
 Host gpu_host(const std::string& model, const std::string& driver) {
   Host host = host_with("Ryzen 5", model);
@@ -65,6 +61,44 @@ TEST(Outcomes, OnlyWhatTheProgramDidCountsAgainstIt) {
   }
 }
 
+TEST(Outcomes, OfALongOutputTheEndIsKeptWithoutItsPaths) {
+  const std::string filler(9 * max_detail_bytes, 'x');
+  const auto detail = [](const std::string& output) {
+    return outcome_of({.state = 3, .exit_status = 1, .stderr_out = output}).detail;
+  };
+  EXPECT_EQ(detail(filler + "\n" + filler + "\nno /home/ann/in.txt"),
+            filler.substr(0, max_detail_bytes - 14) + "\nno .../in.txt");
+  EXPECT_EQ(detail("no /home/" + filler + "/ann/in.txt"), "no .../in.txt");
+}
+
+TEST(Outcomes, AProgramThatTheHostKeptFromStartingIsNotAtFault) {
+  const auto status = [](int exit_status, const std::string& output) {
+    return outcome_of({.state = 3, .exit_status = exit_status, .stderr_out = output}).exit_status;
+  };
+  const auto exec_failure = [](int code, std::string_view words) {
+    return fmt::format("Process creation (../../app) failed: Error -1, errno={}\nexecv: {}\n", code,
+                       words);
+  };
+  EXPECT_EQ(status(13, exec_failure(13, "Permission denied")), status_not_started);
+  EXPECT_EQ(status(26, exec_failure(26, "Text file busy")), status_not_started);
+  EXPECT_EQ(status(126, "setsid: failed to execute ./app: Permission denied"), status_not_started);
+  EXPECT_EQ(status(13, "the program's own status"), 13);
+  EXPECT_EQ(status(8, exec_failure(8, "Exec format error")), 8);
+  EXPECT_EQ(status(2, exec_failure(2, "No such file or directory")), 2);
+
+  const auto state = [](const std::string& output) {
+    return outcome_of({.state = 3, .exit_status = -185, .stderr_out = output}).state;
+  };
+  EXPECT_EQ(state("couldn't start app: Can't write init file: fwrite() failed"),
+            TrialState::inconclusive);
+  EXPECT_EQ(state("CreateProcess() failed - Access is denied. (0x5)"), TrialState::inconclusive);
+  EXPECT_EQ(state("CreateProcess() failed - not a valid Win32 application. (0xc1)"),
+            TrialState::failed);
+
+  EXPECT_EQ(outcome_of_run({.exit_status = 126, .local_fault = true}), not_started);
+  EXPECT_EQ(outcome_of_run({.exit_status = 126, .download_failed = true}), not_downloaded);
+}
+
 TEST(Outcomes, ASuccessKeepsItsSpeedAndAFailureTheEndOfItsWords) {
   const std::string wrapped =
       "<core_client_version>7.20.5</core_client_version>\n<![CDATA[\n<message>\ngot signal "
@@ -75,8 +109,9 @@ TEST(Outcomes, ASuccessKeepsItsSpeedAndAFailureTheEndOfItsWords) {
   EXPECT_EQ(outcome_of({.state = 3, .exit_status = 11, .stderr_out = wrapped}),
             (TrialOutcome{TrialState::failed, 11, std::nullopt,
                           "got signal 11\nhostfit-trial: flops=6e9 seconds=2"}));
-  EXPECT_THAT(outcome_of_run(false, 1, std::string(5000, 'x') + "end").detail,
-              AllOf(testing::SizeIs(max_detail_bytes), testing::EndsWith("end")));
+  EXPECT_THAT(
+      outcome_of_run({.exit_status = 1, .stderr_tail = std::string(5000, 'x') + "end"}).detail,
+      AllOf(testing::SizeIs(max_detail_bytes), testing::EndsWith("end")));
 }
 
 class Learning : public testing::Test {
@@ -84,13 +119,17 @@ class Learning : public testing::Test {
   [[nodiscard]] Standing standing(UnixTime now = noon) const {
     return TrialHistory(host, trials, now).standing(build_of(version), verdict);
   }
-  void run_trials(int count, const TrialOutcome& outcome) {
+  void run_trials(int count, const TrialOutcome& outcome, UnixTime time = noon) {
     trials.insert(trials.end(), count,
                   {.version = key_of(build_of(version)),
                    .setup = setup_of(host, verdict),
-                   .issued = noon,
+                   .issued = time,
                    .outcome = outcome,
                    .content_id = version.content_id});
+  }
+  void run_jobs(int count, const TrialOutcome& outcome, UnixTime time = noon) {
+    run_trials(count, outcome, time);
+    for (TrialRecord& job : std::span(trials).last(count)) job.is_real_job = true;
   }
 
   Host host = gpu_host("RTX 3060", "535.54.03");
@@ -154,134 +193,80 @@ TEST_F(Learning, AbortsAreNoFaultButPauseTheTrialsForADay) {
   EXPECT_EQ(standing(noon + 25h).setback(), std::nullopt);
 }
 
-TEST_F(Learning, ATimingCorrectsTheProjectionWithinBounds) {
-  const Flops projected{1e12};
-  run_trials(1, success);
-  EXPECT_EQ(standing().speed(projected), projected);
-  for (const auto& [claimed, believed] : {std::pair{3e11, 3e11}, {1e30, 1e14}, {1.0, 1e10}}) {
-    trials[0].outcome.measured_flops = Flops{claimed};
-    EXPECT_EQ(standing().speed(projected), Flops{believed});
+TEST_F(Learning, FailedTrialsExpireAfterAWeekAndOneMoreRenewsThem) {
+  run_trials(failures_to_give_way, failure);
+  EXPECT_EQ(standing(noon + days(7) - 1s).setback(), Setback::keeps_failing);
+  EXPECT_EQ(standing(noon + days(7)).setback(), std::nullopt);
+
+  run_trials(1, failure, noon + days(8));
+  EXPECT_EQ(standing(noon + days(8)).hold.value().until, noon + days(15));
+}
+
+TEST_F(Learning, WhatIsForgivenCountsNoMore) {
+  host.source = Source::scheduler_request;
+  for (const TrialOutcome& outcome : {failure, not_downloaded, not_started, aborted}) {
+    trials.clear();
+    run_trials(failures_to_give_way, outcome);
+    ASSERT_NE(standing().setback(), std::nullopt);
+    for (TrialRecord& trial : trials) trial.forgiven = true;
+    run_trials(failures_to_give_way - 1, outcome);
+    EXPECT_EQ(standing().setback(), std::nullopt) << outcome.exit_status;
   }
 }
 
-class Exclusions : public testing::Test {
- protected:
-  /// Each host belongs to a new account in a new network, unless `account` is given.
-  void add_hosts(int count, const std::string& model, const std::string& driver,
-                 const std::vector<TrialOutcome>& outcomes, const std::string& account = {}) {
-    const Host host = gpu_host(model, driver);
-    const AppVersion version = version_numbered(108);
-    Decision decision;
-    for (const TrialOutcome& outcome : outcomes) {
-      decision.new_trials.push_back({.version = key_of(build_of(version)),
-                                     .setup = setup_of(host, verdict_for(host)),
-                                     .outcome = outcome});
-    }
-    for (int n = 0; n < count; ++n) {
-      const std::string key = account.empty() ? std::to_string(++accounts) : account;
-      const std::string address = fmt::format("10.0.{}.{}", account.empty() ? accounts : 0, n);
-      check_in(store, {.account_key = key, .address = address}, decision, {}, host);
-    }
-  }
-
-  std::vector<std::string> proposed(ExclusionThresholds least = {}) const {
-    std::vector<std::string> ranges;
-    for (const ProposedExclusion& proposal : propose_exclusions(store, least)) {
-      ranges.push_back(fmt::format("{}/{}-{}", proposal.device, to_string(proposal.first_driver),
-                                   to_string(proposal.last_driver)));
-    }
-    return ranges;
-  }
-
-  static std::string spec_with(std::string_view pasted) {
-    return fmt::format(
-        "<plan_classes><plan_class><name>{0}</name><extends>{0}</extends>\n{1}</plan_class>"
-        "</plan_classes>",
-        gpu_class, pasted);
-  }
-
-  static bool admits(std::string_view pasted, const Host& host) {
-    const ClassSet classes = ClassSet::read(spec_with(pasted), "spec", Dialect::corrected);
-    EXPECT_THAT(classes.faults(), IsEmpty());
-    return evaluate(*classes.find(gpu_class), HostFacts(host, Dialect::corrected), {}).outcome ==
-           Outcome::pass;
-  }
-
-  TempDir folder;
-  std::string database = folder / "fleet.db";
-  Store store{database, Store::Mode::create};
-  int accounts = 0;
-};
-
-TEST_F(Exclusions, ARangeEndsWhereTheClassWorksAgain) {
-  add_hosts(2, "RTX 3060", "525.60", {success});
-  add_hosts(3, "RTX 3060", "535.54.03", {failure, failure});
-  add_hosts(1, "RTX 3060", "535.54.03", {success});
-  add_hosts(2, "RTX 3060", "535.104", {failure}, "one owner");
-  add_hosts(2, "RTX 3060", "545.23", {success});
-  add_hosts(3, "RTX 3060", "550.1", {failure});
-  add_hosts(2, "GTX 1080", "535.104", {success});
-
-  EXPECT_THAT(proposed(), ElementsAre("RTX 3060/535.54.3-535.104", "RTX 3060/550.1-550.1"));
-  const ProposedExclusion first = propose_exclusions(store).at(0);
-  EXPECT_EQ(first.failures, 8);
-  EXPECT_THAT(first.hosts, ElementsAre(3, 4, 5, 7, 8));
-  EXPECT_EQ(first.accounts, 4);
-  EXPECT_EQ(first.addresses, 4);
-  EXPECT_EQ(first.working_hosts, 1);
-  EXPECT_EQ(first.working_elsewhere, 6);
+TEST_F(Learning, DownloadsThatKeepFailingGiveWayHoweverSeldomTheHostCalls) {
+  for (const int day : {0, 3, 6}) run_trials(1, not_downloaded, noon + days(day));
+  EXPECT_EQ(standing(noon + days(6)).setback(), Setback::not_downloaded);
+  EXPECT_EQ(standing(noon + days(7)).setback(), std::nullopt);
 }
 
-TEST_F(Exclusions, ScatteredMendedOrOneOwnersFailuresProposeNothing) {
-  add_hosts(3, "Scattered", "535.54", {failure});
-  add_hosts(2, "Scattered", "535.54", {success});
-  add_hosts(4, "Mended", "535.54", {failure, success});
-  add_hosts(4, "Aborted", "535.54", {{TrialState::inconclusive}});
-  add_hosts(9, "One owner's", "535.54", {failure}, "one owner");
-
-  EXPECT_THAT(proposed(), IsEmpty());
-  EXPECT_THAT(proposed({.accounts = 1}), ElementsAre("One owner's/535.54-535.54"));
+TEST_F(Learning, ALocalFaultRestsABoincClientForAnHourAndOurOwnNotAtAll) {
+  run_trials(9, not_started);
+  host.source = Source::scheduler_request;
+  EXPECT_EQ(standing().failures_in_a_row, 0);
+  EXPECT_EQ(standing(noon + 59min).setback(), Setback::cannot_start);
+  EXPECT_EQ(standing(noon + 60min).setback(), std::nullopt);
+  host.source = Source::hostfit;
+  EXPECT_EQ(standing().setback(), std::nullopt);
 }
 
-TEST_F(Exclusions, ADriverThatFailsOnEveryModelIsExcludedOnAll) {
-  for (const char* model : {"A", "B", "C"}) add_hosts(3, model, "535.54", {failure});
-  add_hosts(1, "A", "545.1", {success});
-
-  EXPECT_THAT(proposed(), ElementsAre("/535.54-535.54"));
-  const std::string xml = exclusion_xml(propose_exclusions(store).at(0));
-  EXPECT_FALSE(admits(xml, gpu_host("D", "535.54")));
-  EXPECT_TRUE(admits(xml, gpu_host("A", "545.1")));
+TEST_F(Learning, FailedRealJobsHoldAVersionBackForAsLongAsTheyHaveFailed) {
+  run_jobs(8, failure);
+  EXPECT_EQ(standing().hold.value().until, noon + 1h);
+  run_jobs(1, failure, noon + 5h);
+  EXPECT_EQ(standing(noon + 5h).hold.value().until, noon + 10h);
+  run_jobs(1, failure, noon + days(9));
+  EXPECT_EQ(standing(noon + days(9)).hold.value().until, noon + days(10));
+  run_jobs(1, success, noon + days(9));
+  EXPECT_EQ(standing(noon + days(9)).setback(), std::nullopt);
 }
 
-TEST_F(Exclusions, ThePastedXmlRefusesThoseHostsAndNoOthersWhateverTheirName) {
-  const std::string model = "Odd(TM) [0x1] {2}+ a|.* ^$\\ </to> & \xc3\xa9\x1b";
-  add_hosts(2, model, "535.54.03", {failure});
-  add_hosts(2, model, "535.104.05 (beta)", {failure});
-  const std::string xml = exclusion_xml(propose_exclusions(store).at(0));
-
-  EXPECT_FALSE(admits(xml, gpu_host(model, "535.54.03")));
-  EXPECT_FALSE(admits(xml, gpu_host(model, "535.104.05 (beta)")));
-  EXPECT_TRUE(admits(xml, gpu_host(model, "535.113")));
-  EXPECT_TRUE(admits(xml, gpu_host(model + " Ti", "535.54.03")));
-  EXPECT_TRUE(admits(xml, gpu_host("RTX 3060", "535.54.03")));
+TEST_F(Learning, RealJobsThatWereAbortedOrLackedTheirInputDoNotCount) {
+  run_jobs(8, aborted);
+  EXPECT_EQ(standing().setback(), std::nullopt);
+  run_jobs(3, not_downloaded);
+  EXPECT_EQ(standing().setback(), Setback::not_downloaded);
+  run_jobs(1, success);
+  run_jobs(3, not_downloaded);
+  EXPECT_EQ(standing().setback(), std::nullopt);
 }
 
-TEST_F(Exclusions, TheCommandProposesUntilTheProjectHasTheExclusion) {
-  add_hosts(3, "RTX 3060", "535.54", {failure});
-  folder.write("project/apps/nbody/1.08/x86_64-pc-linux-gnu__opencl_nvidia/nbody", "program");
-  const auto exclusions = [&](const std::string& last_argument) {
-    return run({program_path("hostfit-server"), "exclusions", "--db", database, last_argument}).out;
-  };
+TEST_F(Learning, InvalidResultsCountThoughTheValidatorLags) {
+  for (int round = 0; round < failures_to_give_way; ++round) {
+    EXPECT_EQ(standing().setback(), std::nullopt);
+    run_jobs(1, {.state = TrialState::failed, .invalid = true});
+    run_jobs(1, success);
+  }
+  EXPECT_EQ(standing(noon + 23h).setback(), Setback::invalid_results);
+  EXPECT_EQ(standing(noon + 24h).setback(), std::nullopt);
+}
 
-  const Json proposal = parse_json(exclusions("--json"), "output").at("exclusions").at(0);
-  EXPECT_EQ(proposal.at("accounts"), 3);
-  const std::string xml = proposal.at("xml");
-  EXPECT_THAT(exclusions(folder / "project"),
-              AllOf(HasSubstr("from 3 accounts and 3 address ranges"), HasSubstr(xml)));
-  EXPECT_FALSE(std::filesystem::exists(folder / "project/plan_class_spec.xml"));
-
-  folder.write("project/plan_class_spec.xml", spec_with(xml));
-  EXPECT_EQ(exclusions(folder / "project"), "There is no exclusion to propose.\n");
+TEST_F(Learning, TheSpeedsOfTrialsAndOfRealJobsAreKeptApart) {
+  run_trials(1, {TrialState::succeeded, 0, Flops{5e9}});
+  run_jobs(1, {TrialState::succeeded, 0, Flops{1e6}});
+  run_jobs(1, {TrialState::succeeded, 0, Flops{3e6}});
+  EXPECT_EQ(standing().trial_speed, Flops{5e9});
+  EXPECT_EQ(standing().job_speed, Flops{2e6});
 }
 
 }  // namespace

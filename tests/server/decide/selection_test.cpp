@@ -239,7 +239,7 @@ TEST_F(Selecting, ACardOnWhichItsVersionKeepsFailingIsNotToldToBeAnother) {
   run_trials(3, {TrialState::failed}, "nvidia");
   const Grounds grounds = answer("nvidia");
   EXPECT_THAT(grounds.reasons.at(0), reason("keeps_failing"));
-  EXPECT_THAT(grounds.way_out, HasSubstr("tried again once the driver changes"));
+  EXPECT_THAT(grounds.way_out, HasSubstr("a new driver or a mended build is tried at once"));
 }
 
 TEST_F(Selecting, AVersionThatDoesNotFitOnTheDiskGivesWayUnlessTheHostHasIt) {

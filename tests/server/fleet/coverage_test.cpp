@@ -195,6 +195,27 @@ TEST(Census, CountsAHostOnceForEachLabel) {
   EXPECT_EQ(census.gpu_flops, Flops{4e12});
 }
 
+TEST(Census, OtherCountsAHostWithSeveralRareCardsOnce) {
+  const auto with_cards = [](const std::vector<std::string>& names) {
+    Host host = pc();
+    for (const std::string& name : names) {
+      host = with_card(host, Vendor::amd, 8);
+      host.gpus.back().name = name;
+    }
+    return host;
+  };
+  TestFleet fleet;
+  for (int model = 0; model < 12; ++model) fleet.add(with_cards({std::to_string(model)}), 3);
+  fleet.add(with_cards({"rare", "0", "odd", "other"}));
+  fleet.add(with_cards({"1", "odd", "odd"}));
+
+  const std::vector<Count> models = take_census(fleet.store, {.threads = 2}).gpu_models;
+
+  ASSERT_EQ(models.size(), 13);
+  EXPECT_EQ(models.front(), (Count{"0", 4}));
+  EXPECT_EQ(models.back(), (Count{"other", 2}));
+}
+
 TEST(Census, AnAbsurdSpeedWeighsNothing) {
   TestFleet fleet;
   fleet.add(with_card(pc(), Vendor::amd, 8));

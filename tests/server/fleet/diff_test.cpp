@@ -18,7 +18,7 @@ using testing::UnorderedElementsAre;
 std::vector<std::string> outline(const Diff& diff) {
   std::vector<std::string> lines;
   lines.reserve(diff.changes.size());
-  for (const Change& change : diff.changes) {
+  for (const FleetChange& change : diff.changes) {
     lines.push_back(std::string(name_of(change.effect)) + ' ' +
                     std::to_string(change.amount.hosts) + ' ' + change.tag);
   }
@@ -44,7 +44,7 @@ TEST_F(ClassDiff, ARaisedLimitLosesTheHostsBetweenAndNamesBothLimits) {
   EXPECT_EQ(raised.lost, 4U);
   EXPECT_EQ(raised.unaffected, 2U);
   ASSERT_THAT(outline(raised), ElementsAre("lost 4 min_gpu_ram_mb"));
-  const Change& change = raised.changes[0];
+  const FleetChange& change = raised.changes[0];
   EXPECT_EQ(change.cause, "GPU memory: at least 2048 MiB -> at least 4096 MiB");
   EXPECT_EQ(change.amount.flops, Flops{4e12});
   EXPECT_THAT(change.samples, ElementsAre(SampleHost{2, "Linux, Test card, 3 GiB, driver 3000.1"},

@@ -107,7 +107,7 @@ class SeededFleet : public testing::TestWithParam<Dialect> {
     EXPECT_THAT(hosts_by_effect, testing::ElementsAre(diff.lost, diff.gained, diff.changed));
     ASSERT_EQ(diff.unknown, 0U);
     std::array<std::uint64_t, 3> in_details{};
-    for (const Change& change : diff.changes) {
+    for (const FleetChange& change : diff.changes) {
       in_details.at(static_cast<std::size_t>(change.effect)) += change.amount.hosts;
     }
     EXPECT_EQ(in_details, grants_by_effect);

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "catalog/project.hpp"
+
+// Which file holds a project's rules.
+namespace hostfit::server {
+
+/// hostfit_classes.xml where it exists, else plan_class_spec.xml.
+std::filesystem::path class_file_of(const std::filesystem::path& folder);
+
+/// Throws `InputError`, also for a file that `export-classes` wrote.
+ClassSet read_rules_file(const std::filesystem::path& file, Dialect dialect);
+
+/// Sets the project's `class_file` and `classes`. Throws `InputError`.
+void read_classes(Project& project);
+
+/// The text of plan_class_spec.xml. Like BOINC, it takes a file that it cannot open for none.
+std::optional<std::string> read_boinc_classes(const std::filesystem::path& folder);
+
+}  // namespace hostfit::server
