@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "catalog/launcher.hpp"
 #include "formats/xml/gate.hpp"
 #include "formats/xml/writer.hpp"
+#include "model/resources.hpp"
+#include "protocol/crypto.hpp"
 #include "routes/boinc/client_terms.hpp"
 #include "support/text.hpp"
 
@@ -22,19 +25,16 @@ constexpr std::size_t max_message_bytes = 900;
 constexpr std::chrono::days time_to_report{7};
 /// The client's own time limit is only a backstop, and it ignores one below 120 s.
 constexpr std::chrono::seconds backstop_margin = 180s;
+/// Only drivers that hang, one after another, make a survey take minutes.
+constexpr std::chrono::seconds longest_survey = 30min;
 constexpr Bytes least_memory = 64 * mebibyte;
 constexpr Bytes scratch_space = 256 * mebibyte;
 
-std::string message_element(const Message& message) {
-  std::string text = xml::escape(printable(message.text));
-  if (text.size() > max_message_bytes) {
-    // At a space, which is never inside a character or an entity.
-    const std::size_t space = text.rfind(' ', max_message_bytes);
-    text.replace(space == std::string::npos ? 0 : space, std::string::npos, " ...");
-  }
-  // By hand, because the client reads an attribute only in double quotes.
-  return fmt::format("<message priority=\"{}\">{}</message>\n",
-                     message.is_notice ? "notice" : "low", text);
+/// A client tells versions apart by their classes, and guesses at an interface from letters such as
+/// "ati", which another coprocessor's name may hold.
+std::string survey_class_for(std::string_view resource) {
+  return find_resource(resource) != nullptr ? fmt::format("survey_{}", resource)
+                                            : fmt::format("survey_{:.8}", sha256_hex(resource));
 }
 
 /// Writes all of a reply but its messages.
@@ -49,6 +49,7 @@ class ReplyWriter {
     xml_.text("project_name", snapshot_.project.name);
     xml_.empty("dont_use_dcf");
     xml_.integer("request_delay", 1);
+    if (settings_.next_call) xml_.integer("next_rpc_delay", settings_.next_call->count());
     // Each time that a client sees its id, it starts counting its requests afresh.
     if (host_id != request_.host_id) xml_.integer("hostid", host_id);
     for (const ReportedResult& result : request_.results) {
@@ -75,12 +76,7 @@ class ReplyWriter {
   }
 
   void assignment(const Assignment& assignment) {
-    if (apps_.insert(assignment.app).second) {
-      xml_.open("app");
-      xml_.text("name", assignment.app->name);
-      xml_.text("user_friendly_name", assignment.app->friendly_name);
-      xml_.close();
-    }
+    app(*assignment.app);
     const Terms terms = terms_of(assignment);
     const AppVersion* const version = assignment.choice.version;
     const Delivery* const delivery = version ? &snapshot_.deliveries.at(version) : nullptr;
@@ -91,12 +87,50 @@ class ReplyWriter {
     }
     if (assignment.trial_name.empty()) return;
     workunit(assignment, delivery, terms);
-    result(assignment, terms);
+    result(assignment.trial_name, assignment.choice, terms, time_to_report);
+  }
+
+  void survey(const SurveyStep& step) {
+    const AppVersion& version = *step.version;
+    app(snapshot_.project.survey.value());
+    for (const AppFile& file : version.files) file_info(file);
+    std::string_view resource;
+    for (const SurveyJob& job : step.jobs) {
+      const Choice choice = survey_choice(version, job.resource);
+      const Terms terms{.plan_class = survey_class_for(job.resource),
+                        .job_arguments = step.arguments,
+                        .flops = 1e9};
+      if (std::exchange(resource, job.resource) != job.resource) {
+        app_version(choice, snapshot_.deliveries.at(&version), terms);
+      }
+      open_workunit(job.name, version.app, choice, terms, longest_survey);
+      xml_.close();
+      result(job.name, choice, terms, survey_deadline);
+    }
   }
 
   [[nodiscard]] const std::string& str() const { return xml_.str(); }
 
  private:
+  /// A whole card, so that no other job shares it and two jobs get different ones.
+  [[nodiscard]] Choice survey_choice(const AppVersion& version, std::string_view resource) const {
+    Choice choice{.version = &version, .verdict = {.usage = {resource, 1}}};
+    for (const Gpu& gpu : request_.host.gpus) {
+      if (resource_name(gpu) != resource) continue;
+      constexpr double cpus_of_gpu_job = 0.1;
+      choice.verdict = {.usage = {resource, cpus_of_gpu_job, 1}, .gpu = &gpu};
+    }
+    return choice;
+  }
+
+  void app(const App& app) {
+    if (!apps_.insert(&app).second) return;
+    xml_.open("app");
+    xml_.text("name", app.name);
+    xml_.text("user_friendly_name", app.friendly_name);
+    xml_.close();
+  }
+
   void file_info(const AppFile& file) {
     const Download& download = snapshot_.downloads.at(file.name);
     if (!files_.insert(&download).second) return;
@@ -170,20 +204,23 @@ class ReplyWriter {
     if (!terms.plan_class.empty()) xml_.text("plan_class", terms.plan_class);
   }
 
-  void workunit(const Assignment& assignment, const Delivery* delivery, const Terms& terms) {
-    const auto longest =
-        static_cast<double>((settings_.trial_time_limit + backstop_margin).count());
-    const AppVersion* const version = assignment.choice.version;
-    const double file_bytes = version != nullptr ? static_cast<double>(version->download_bytes) : 0;
+  void open_workunit(std::string_view name, std::string_view app, const Choice& choice,
+                     const Terms& terms, std::chrono::seconds time_limit) {
+    const double file_bytes =
+        choice.version != nullptr ? static_cast<double>(choice.version->download_bytes) : 0;
     xml_.open("workunit");
-    xml_.text("name", assignment.trial_name);
-    xml_.text("app_name", assignment.app->name);
+    xml_.text("name", name);
+    xml_.text("app_name", app);
     if (!terms.job_arguments.empty()) xml_.text("command_line", terms.job_arguments);
     xml_.real("rsc_fpops_est", terms.flops * expected_trial_seconds);
-    xml_.real("rsc_fpops_bound", terms.flops * longest);
-    xml_.real("rsc_memory_bound",
-              std::max(assignment.choice.verdict.usage.mem_usage, least_memory).value);
+    xml_.real("rsc_fpops_bound", terms.flops * static_cast<double>(time_limit.count()));
+    xml_.real("rsc_memory_bound", std::max(choice.verdict.usage.mem_usage, least_memory).value);
     xml_.real("rsc_disk_bound", file_bytes + scratch_space.value);
+  }
+
+  void workunit(const Assignment& assignment, const Delivery* delivery, const Terms& terms) {
+    open_workunit(assignment.trial_name, assignment.app->name, assignment.choice, terms,
+                  settings_.trial_time_limit + backstop_margin);
     if (delivery != nullptr && !delivery->launcher.empty()) {
       const auto program =
           std::ranges::find_if(delivery->description.files, &report::OfferedFile::main_program);
@@ -192,12 +229,13 @@ class ReplyWriter {
     xml_.close();
   }
 
-  void result(const Assignment& assignment, const Terms& terms) {
+  void result(std::string_view name, const Choice& choice, const Terms& terms,
+              std::chrono::seconds deadline) {
     xml_.open("result");
-    xml_.text("name", assignment.trial_name);
-    xml_.text("wu_name", assignment.trial_name);
-    xml_.integer("report_deadline", (settings_.now + time_to_report).time_since_epoch().count());
-    version_key(assignment.choice, terms);
+    xml_.text("name", name);
+    xml_.text("wu_name", name);
+    xml_.integer("report_deadline", (settings_.now + deadline).time_since_epoch().count());
+    version_key(choice, terms);
     xml_.empty("report_immediately");
     xml_.close();
   }
@@ -211,6 +249,29 @@ class ReplyWriter {
 };
 
 }  // namespace
+
+std::string message_element(const Message& message) {
+  std::string text = xml::escape(printable(message.text));
+  if (text.size() > max_message_bytes) {
+    // At a space, which is never inside a character or an entity.
+    const std::size_t space = text.rfind(' ', max_message_bytes);
+    text.replace(space == std::string::npos ? 0 : space, std::string::npos, " ...");
+  }
+  // By hand, because the client reads an attribute only in double quotes.
+  return fmt::format("<message priority=\"{}\">{}</message>\n",
+                     message.is_notice ? "notice" : "low", text);
+}
+
+bool is_shown_whole(const Message& message) {
+  return xml::escape(printable(message.text)).size() <= max_message_bytes;
+}
+
+std::string write_survey_jobs(const Snapshot& snapshot, const SchedulerRequest& request,
+                              const SurveyStep& step, const ReplySettings& settings) {
+  ReplyWriter writer(snapshot, request, settings);
+  writer.survey(step);
+  return writer.str();
+}
 
 std::string write_boinc_reply(const Snapshot& snapshot, const SchedulerRequest& request,
                               HostId host_id, const WorkPlan& plan, const ReplySettings& settings) {
@@ -231,7 +292,7 @@ std::string write_boinc_reply(const Snapshot& snapshot, const SchedulerRequest& 
     messages += message_element(
         {"The project's signing key has changed; remove the project and add it again", true});
   }
-  return "<scheduler_reply>\n" + writer.str() + messages + "</scheduler_reply>\n";
+  return "<scheduler_reply>\n" + writer.str() + settings.more + messages + "</scheduler_reply>\n";
 }
 
 std::string write_boinc_refusal(std::string_view message, std::chrono::seconds delay,

@@ -1,10 +1,12 @@
 #include <algorithm>
-#include <cstring>
+#include <optional>
 
-#include "decide/history.hpp"
+#include "decide/outcomes.hpp"
 #include "decide/terms.hpp"
+#include "routes/account_key.hpp"
 #include "routes/boinc/boinc_reply.hpp"
 #include "routes/boinc/boinc_routes.hpp"
+#include "routes/boinc/survey_call.hpp"
 #include "routes/bookkeeping.hpp"
 
 namespace hostfit::server {
@@ -19,18 +21,6 @@ void check_account(const Call& call, const std::string& key) {
   }
 }
 
-/// Every job can read the account key, and one that prints it must not get it into the store.
-void blank_out(std::string& text, std::string_view key) {
-  constexpr std::size_t shortest_secret = 8;
-  if (key.size() < shortest_secret) return;
-  // memmem takes linear time, whatever the key and the text.
-  char* const end = text.data() + text.size();
-  for (char* at = text.data();
-       (at = static_cast<char*>(memmem(at, end - at, key.data(), key.size()))) != nullptr;) {
-    at = std::fill_n(at, key.size(), '*');
-  }
-}
-
 }  // namespace
 
 http::Response answer_scheduler_request(Call& call) {
@@ -38,11 +28,11 @@ http::Response answer_scheduler_request(Call& call) {
   SchedulerRequest request = read_scheduler_request(call.request.body, "request", &notes);
   if (!notes.empty()) call.summary.problem = to_string(notes.front());
   check_account(call, request.authenticator);
+  hide_account_key(request);
 
   std::vector<ReportedOutcome> outcomes;
   outcomes.reserve(request.results.size());
-  for (ReportedResult& result : request.results) {
-    blank_out(result.stderr_out, request.authenticator);
+  for (const ReportedResult& result : request.results) {
     outcomes.push_back({result.name, outcome_of(result)});
   }
   const Project& project = call.snapshot.project;
@@ -51,20 +41,26 @@ http::Response answer_scheduler_request(Call& call) {
                       .rpc_seqno = request.rpc_seqno,
                       .host_cpid = request.host_cpid,
                       .address = call.request.address,
-                      .terms = with_draw(terms_of(request), project)};
+                      .terms = with_draw(terms_of(request), project),
+                      .asks_for_retry = asks_for_retry(request)};
   WorkPlan plan;
+  std::optional<SurveyCall> survey;
   Visit visit = call.store.check_in(caller, request.host, outcomes, [&](const Visit& known) {
-    plan = plan_work(project, request, caller.terms, known, caller.time);
+    survey.emplace(call.snapshot, request, known.survey, caller.time);
+    plan = plan_work(project, request, caller.terms, known, caller.time, *survey, call.experience);
+    survey->add_to(plan.decision);
     return std::move(plan.decision);
   });
 
   call.summary.host_id = visit.host_id;
   call.summary.recorded = std::move(visit.recorded);
+  call.summary.surveys = survey->outcomes();
   call.summary.trials_sent = std::ranges::count_if(
       plan.assignments, [](const Assignment& sent) { return !sent.trial_name.empty(); });
   return http::xml_response(
       200, write_boinc_reply(call.snapshot, request, visit.host_id, plan,
-                             {call.project_url, call.policy.trial_time_limit, caller.time}));
+                             {call.project_url, call.policy.trial_time_limit, caller.time,
+                              survey->reply_xml(call.project_url), survey->next_call()}));
 }
 
 }  // namespace hostfit::server

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "model/resources.hpp"
+#include "routes/boinc/survey_call.hpp"
 #include "routes/bookkeeping.hpp"
 
 // An answer as jobs and lines for a BOINC client's log.
@@ -15,15 +16,6 @@ namespace {
 
 constexpr std::size_t max_reasons_per_refusal = 3;
 constexpr std::size_t max_idle_resources = 8;
-
-Errand errand_of(const SchedulerRequest& request) {
-  std::vector<WorkRequest> work = request.work;
-  if (work.empty()) work.push_back({std::string(cpu_resource), request.work_req_seconds});
-  std::erase_if(work, [&](const WorkRequest& wanted) {
-    return request.dont_send_work || (wanted.seconds <= 0 && wanted.instances <= 0);
-  });
-  return {std::move(work), request.unfinished_results, /*runs_own_versions=*/true};
-}
 
 /// An app that has no job for a resource that was asked for.
 struct Idleness {
@@ -92,12 +84,25 @@ void assign(const Ruling& ruling, Bookkeeper& books, WorkPlan& plan) {
 
 }  // namespace
 
+Errand errand_of(const SchedulerRequest& request) {
+  std::vector<WorkRequest> work = request.work;
+  if (work.empty()) work.push_back({std::string(cpu_resource), request.work_req_seconds});
+  std::erase_if(work, [&](const WorkRequest& wanted) {
+    return request.dont_send_work || (wanted.seconds <= 0 && wanted.instances <= 0);
+  });
+  return {std::move(work), request.unfinished_results, /*runs_own_versions=*/true};
+}
+
 WorkPlan plan_work(const Project& project, const SchedulerRequest& request,
-                   const ClientTerms& terms, const Visit& visit, UnixTime now) {
-  const Question question(
-      project, request.host,
-      {.terms = terms, .trials = visit.trials, .now = now, .errand = errand_of(request)});
-  const Answer answer = decide(question);
+                   const ClientTerms& terms, const Visit& visit, UnixTime now, SurveyCall& survey,
+                   const Experience* experience) {
+  Circumstances circumstances =
+      stored_circumstances(visit.host_id, terms, visit.trials, now, experience);
+  circumstances.errand = errand_of(request);
+  const Question question(project, survey.host(), std::move(circumstances));
+  Answer answer = decide(question);
+  std::erase_if(answer.rulings,
+                [&](const Ruling& ruling) { return survey.holds(question, ruling); });
   Bookkeeper books(question, answer);
   WorkPlan plan;
   for (const Ruling& ruling : answer.rulings) {

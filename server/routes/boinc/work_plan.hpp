@@ -10,6 +10,8 @@
 
 namespace hostfit::server {
 
+class SurveyCall;
+
 /// A chosen version that a BOINC client is sent.
 struct Assignment {
   const App* app = nullptr;
@@ -27,11 +29,15 @@ struct Message {
 struct WorkPlan {
   std::vector<Assignment> assignments;
   std::vector<Message> messages;  ///< When there is no work, the deciding reason first.
-  Decision decision;
+  KeptDecision decision;
 };
+
+/// The work that a BOINC client asks for. `request` must outlive it.
+Errand errand_of(const SchedulerRequest& request);
 
 /// What a BOINC client gets for its request. `visit` is what the store knows of it.
 WorkPlan plan_work(const Project& project, const SchedulerRequest& request,
-                   const ClientTerms& terms, const Visit& visit, UnixTime now);
+                   const ClientTerms& terms, const Visit& visit, UnixTime now, SurveyCall& survey,
+                   const Experience* experience);
 
 }  // namespace hostfit::server
