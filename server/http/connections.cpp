@@ -23,13 +23,11 @@ using Phase = Connection::Phase;
 constexpr std::size_t max_departing = 128;
 constexpr Clock::duration time_to_depart = 2s;
 
-/// Bodies up to this size are always taken; larger ones share a pool of this many full bodies.
+/// Bodies up to this size are always taken; larger ones share a pool.
 constexpr std::size_t ordinary_body_bytes = std::size_t{64} << 10U;
-constexpr std::size_t pooled_bodies = 8;
 /// An upload that has been silent for this long is the first to give up its place in the pool.
 constexpr Clock::duration stalled_after = 2s;
 
-constexpr std::int64_t slowest_upload_bytes_per_second = 8192;
 constexpr std::int64_t slowest_download_bytes_per_second = 1024;
 
 Clock::duration time_for(std::uint64_t bytes, std::int64_t bytes_per_second) {
@@ -167,7 +165,7 @@ std::optional<Refusal> Connections::receive_body(Connection& connection, std::st
   connection.last_heard = Clock::now();
   if (size > ordinary_body_bytes) {
     pooled_bytes_ += size - std::exchange(connection.pooled_bytes, size);
-    while (pooled_bytes_ > pooled_bodies * limits_.body_bytes) {
+    while (pooled_bytes_ > limits_.pooled_bodies * limits_.body_bytes) {
       Refusal refusal{"busy", 503, "too many large requests are arriving at once", 10s};
       Connection& loser = upload_to_end(connection);
       drop_body(loser);
@@ -178,7 +176,7 @@ std::optional<Refusal> Connections::receive_body(Connection& connection, std::st
     }
   }
   body += bytes;
-  connection.deadline += time_for(bytes.size(), slowest_upload_bytes_per_second);
+  connection.deadline += time_for(bytes.size(), limits_.slowest_upload_bytes_per_second);
   return std::nullopt;
 }
 
@@ -239,6 +237,11 @@ bool Connections::drain_refused() {
     return !discard_input(entry.socket) || Clock::now() > entry.deadline;
   });
   return !draining_.empty();
+}
+
+bool Connections::any_fresh() const {
+  return std::ranges::any_of(open_,
+                             [](const auto& entry) { return entry.second.phase == Phase::fresh; });
 }
 
 bool Connections::any_in_progress() const {

@@ -67,6 +67,8 @@ class Connections {
   bool drain_refused();
 
   [[nodiscard]] std::size_t count() const { return open_.size(); }
+  /// Whether a caller has connected, and has yet to send the head of its first request.
+  [[nodiscard]] bool any_fresh() const;
   [[nodiscard]] bool any_in_progress() const;
 
  private:

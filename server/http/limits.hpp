@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,11 @@ using Clock = std::chrono::steady_clock;
 
 struct Limits {
   std::size_t body_bytes = std::size_t{4} << 20U;
+  /// Large bodies share the room of this many of the largest.
+  std::size_t pooled_bodies = 8;
+  std::int64_t slowest_upload_bytes_per_second = 8192;
+  /// What each connection holds for as long as it is open. A request's head must fit in it.
+  std::size_t connection_bytes = std::size_t{32} << 10U;
   int connections = 1000;
   int connections_per_address = 64;
   /// For a request's head, and again for its body, which earns more time as it arrives.

@@ -11,7 +11,9 @@
 #include <climits>
 #include <csignal>
 #include <functional>
+#include <mutex>
 #include <thread>
+#include <unordered_set>
 
 #include "hostfit/common/errors.hpp"
 #include "http/connections.hpp"
@@ -28,10 +30,13 @@ using Links = std::span<MHD_Connection* const>;
 constexpr int page_threads = 4;
 constexpr int status_threads = 2;
 constexpr std::chrono::milliseconds tick_while_draining = 2ms;
+/// A caller that connected just before the stop is given this long to begin its request.
+constexpr std::chrono::milliseconds time_to_begin = 500ms;
 /// For a reader that stops altogether; `Connections` keeps the other deadlines.
 constexpr unsigned stalled_reader_seconds = 60;
 
 Refusal busy() { return {"busy", 503, "the server is busy", 60s}; }
+Refusal stopped() { return {"stopping", 503, "the server is being restarted", 60s}; }
 Refusal out_of_descriptors() {
   return {"descriptors", 503, "the server has too many files open", 10s};
 }
@@ -95,6 +100,33 @@ Connection& connection_of(MHD_Connection* link) {
 
 }  // namespace
 
+/// How other threads reach the loop. Whoever still owes a response keeps it alive.
+class Mailbox {
+ public:
+  using Letters = std::vector<std::pair<MHD_Connection*, Response>>;
+
+  [[nodiscard]] int bell() const { return bell_.get(); }
+  void ring() const { eventfd_write(bell_.get(), 1); }
+
+  void post(MHD_Connection* link, Response response) {
+    {
+      const std::scoped_lock lock(mutex_);
+      letters_.emplace_back(link, std::move(response));
+    }
+    ring();
+  }
+
+  Letters take() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(letters_, {});
+  }
+
+ private:
+  Descriptor bell_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+  std::mutex mutex_;
+  Letters letters_;
+};
+
 /// One thread moves all bytes and keeps all limits. It hands each whole request to a worker, and
 /// suspends the connection until the answer is ready.
 class Server::Loop {
@@ -110,12 +142,13 @@ class Server::Loop {
     // Files go by `sendfile` only when the library is told that SIGPIPE does no harm.
     daemon_ = MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_TURBO | MHD_ALLOW_SUSPEND_RESUME, 0,
                                on_accept, this, on_request, this, MHD_OPTION_LISTEN_SOCKET,
-                               listener_.socket.get(),                                 //
-                               MHD_OPTION_CONNECTION_LIMIT, unsigned{INT_MAX},         //
-                               MHD_OPTION_CONNECTION_TIMEOUT, stalled_reader_seconds,  //
-                               MHD_OPTION_NOTIFY_CONNECTION, on_connection, this,      //
-                               MHD_OPTION_NOTIFY_COMPLETED, on_completed, this,        //
-                               MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,                   //
+                               listener_.socket.get(),                                       //
+                               MHD_OPTION_CONNECTION_LIMIT, unsigned{INT_MAX},               //
+                               MHD_OPTION_CONNECTION_MEMORY_LIMIT, limits.connection_bytes,  //
+                               MHD_OPTION_CONNECTION_TIMEOUT, stalled_reader_seconds,        //
+                               MHD_OPTION_NOTIFY_CONNECTION, on_connection, this,            //
+                               MHD_OPTION_NOTIFY_COMPLETED, on_completed, this,              //
+                               MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,                         //
                                MHD_OPTION_END);
     if (daemon_ == nullptr) throw ServiceError("cannot start the HTTP server");
     // In the order of `Lane`.
@@ -132,17 +165,32 @@ class Server::Loop {
     const std::stop_callback on_stop(stop, [this] { wake(); });
     while (!stop.stop_requested()) step();
 
+    accept_backlog();
     MHD_quiesce_daemon(daemon_);
     listener_.socket = Descriptor();
-    const Clock::time_point deadline = Clock::now() + shutdown_grace_;
-    while (connections_.any_in_progress() && Clock::now() < deadline) step();
+    const Clock::time_point start = Clock::now();
+    const auto is_awaited = [&] {
+      return connections_.any_in_progress() ||
+             (connections_.any_fresh() && Clock::now() < start + time_to_begin);
+    };
+    while (is_awaited() && Clock::now() < start + shutdown_grace_) step();
     out_of_time_ = true;
     // Those that wait are answered first, since a worker may take long to end.
     refuse_waiting(Clock::time_point::max());
+    for (MHD_Connection* link : std::exchange(detached_, {})) {
+      resume(link, handler_.refuse(connection_of(link).request, stopped()));
+    }
     MHD_run(daemon_);
     lanes_.clear();
     MHD_run(daemon_);
     MHD_stop_daemon(daemon_);
+  }
+
+  /// Closing the listening socket would reset the callers that the system has already let in.
+  void accept_backlog() {
+    const Clock::time_point deadline = Clock::now() + time_to_begin;
+    pollfd callers{.fd = listener_.socket.get(), .events = POLLIN};
+    while (poll(&callers, 1, 0) == 1 && Clock::now() < deadline) MHD_run(daemon_);
   }
 
   /// Waits for a socket or for `wake`. Run on our own thread, libmicrohttpd would not wake up for
@@ -154,15 +202,23 @@ class Server::Loop {
     }
     if (milliseconds == 0) return;
     const int sockets = MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
-    std::array<pollfd, 2> sources{{{wake_up_.get(), POLLIN}, {sockets, POLLIN}}};
+    std::array<pollfd, 2> sources{{{mailbox_->bell(), POLLIN}, {sockets, POLLIN}}};
     poll(sources.data(), sources.size(), static_cast<int>(milliseconds));
-    if (eventfd_t count = 0; sources[0].revents != 0) eventfd_read(wake_up_.get(), &count);
+    if (eventfd_t count = 0; sources[0].revents != 0) eventfd_read(mailbox_->bell(), &count);
   }
 
-  void wake() const { eventfd_write(wake_up_.get(), 1); }
+  void wake() const { mailbox_->ring(); }
+
+  static void resume(MHD_Connection* link, Response response) {
+    connection_of(link).response = std::move(response);
+    MHD_resume_connection(link);
+  }
 
   void step() {
     wait_for_event(connections_.drain_refused() ? tick_while_draining : tick_);
+    for (auto& [link, response] : mailbox_->take()) {
+      if (detached_.erase(link) > 0) resume(link, std::move(response));
+    }
     MHD_run(daemon_);
     if (Clock::now() < next_sweep_) return;
     next_sweep_ = Clock::now() + tick_;
@@ -174,9 +230,7 @@ class Server::Loop {
   void refuse_waiting(Clock::time_point since) {
     for (const std::unique_ptr<Workers>& lane : lanes_) {
       for (MHD_Connection* link : lane->withdraw(since)) {
-        Connection& connection = connection_of(link);
-        connection.response = handler_.refuse(connection.request, busy());
-        MHD_resume_connection(link);
+        resume(link, handler_.refuse(connection_of(link).request, busy()));
         wake();
       }
     }
@@ -266,8 +320,21 @@ class Server::Loop {
     }
     connection.phase = Phase::working;
     MHD_suspend_connection(link);
-    lanes_[static_cast<std::size_t>(lane)]->add(link);
+    if (lane == Lane::detached) {
+      detach(link, connection.request);
+    } else {
+      lanes_[static_cast<std::size_t>(lane)]->add(link);
+    }
     return MHD_YES;
+  }
+
+  /// The body goes with the request, yet counts against the pool until the response is ready.
+  void detach(MHD_Connection* link, Request& request) {
+    detached_.insert(link);
+    // What a refusal needs stays behind.
+    Request remnant{.path = request.path, .address = request.address};
+    handler_.answer_later(std::exchange(request, std::move(remnant)),
+                          std::bind_front(&Mailbox::post, mailbox_, link));
   }
 
   /// On a worker's thread.
@@ -285,6 +352,8 @@ class Server::Loop {
 
   MHD_Result respond(MHD_Connection* link, Connection& connection) {
     Response response = std::exchange(connection.response, {});
+    // Else a proxy would keep sending requests to a server that is about to end.
+    if (!listener_.socket) response.headers.emplace_back("Connection", "close");
     MHD_Response* const translated = translate(response);
     if (translated == nullptr) return go_on_unless(connection, out_of_descriptors());
     connections_.start_sending(connection,
@@ -301,7 +370,8 @@ class Server::Loop {
   std::chrono::milliseconds shutdown_grace_;
   Connections connections_;
   SpareDescriptor spare_;
-  Descriptor wake_up_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+  std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
+  std::unordered_set<MHD_Connection*> detached_;  ///< Those that are owed a response.
   MHD_Daemon* daemon_ = nullptr;
   Clock::time_point next_sweep_;
   bool out_of_time_ = false;

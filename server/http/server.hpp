@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -15,12 +16,17 @@ enum class Lane {
   pages,
   status,
   immediate,  ///< On the thread that moves all bytes, so only for answers that never wait.
+  detached,   ///< Handed to `Handler::answer_later`, and holds no thread while it waits.
 };
 
 struct Exchange {
   const Request& request;
   Response& response;
 };
+
+/// Sends the response to a detached request. Call it once, from any thread; it does nothing when
+/// the server has stopped.
+using Respond = std::function<void(Response)>;
 
 /// Called from several threads at once. It must not throw.
 class Handler {
@@ -30,6 +36,8 @@ class Handler {
   [[nodiscard]] virtual Lane lane_of(const Request& request) const = 0;
   /// Sets each response. More than one come only from the hosts' lane: see `Limits::host_batch`.
   virtual void answer(std::span<const Exchange> exchanges) = 0;
+  /// For `Lane::detached`. It runs on the thread that moves all bytes, so it must not wait.
+  virtual void answer_later(Request request, Respond respond) = 0;
   /// `request` holds as much as had arrived.
   virtual Response refuse(const Request& request, const Refusal& refusal) = 0;
 };

@@ -1,0 +1,1 @@
+hostfit_benchmark(gateway-speed SOURCES gateway_speed.cpp LIBRARIES hostfit_test_gateway)
