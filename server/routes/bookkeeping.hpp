@@ -23,11 +23,11 @@ class Bookkeeper {
   void note_choice(const Ruling& ruling);
   void note_refusal(const Ruling& ruling, const Grounds& grounds);
 
-  [[nodiscard]] Decision entries() && { return std::move(entries_); }
+  [[nodiscard]] KeptDecision entries() && { return std::move(entries_); }
 
  private:
   const Question& question_;
-  Decision entries_;
+  KeptDecision entries_;
 };
 
 }  // namespace hostfit::server

@@ -5,8 +5,10 @@
 #include <string>
 
 #include "catalog/snapshot.hpp"
+#include "decide/experience.hpp"
 #include "http/message.hpp"
 #include "store/store.hpp"
+#include "survey/step.hpp"
 
 namespace hostfit::server {
 
@@ -22,7 +24,11 @@ struct Summary {
   HostId host_id = 0;
   std::size_t trials_sent = 0;
   std::vector<TrialRecord> recorded;
+  std::vector<SurveyOutcome> surveys;
   std::string problem;
+  // Of a request that was passed on to BOINC.
+  BoincHostId boinc_host_id = 0;
+  std::size_t jobs_sent = 0;
 };
 
 /// One request, with all that a route needs to answer it.
@@ -33,6 +39,7 @@ struct Call {
   const Policy& policy;
   std::string project_url;  ///< Absolute, and ends with a slash.
   Summary summary;
+  const Experience* experience = nullptr;  ///< Halts and learned speeds, for the `Question`.
 };
 
 }  // namespace hostfit::server

@@ -1,31 +1,49 @@
 #include "routes/live_project.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "routes/log.hpp"
+#include "steering/steering.hpp"
 
 namespace hostfit::server {
 namespace {
 
-void log_loaded(const Snapshot& snapshot, std::string_view event) {
-  const Project& project = snapshot.project;
+void log_faults_and_warnings(const Project& project) {
   for (const Diagnostic& fault : project.faults) {
     LogEvent(LogLevel::error, "project_fault").with("message", to_string(fault)).write();
   }
   for (const Diagnostic& warning : project.warnings) {
     LogEvent(LogLevel::warning, "project_warning").with("message", to_string(warning)).write();
   }
+}
+
+void log_loaded(const Snapshot& snapshot, std::string_view event) {
+  const Project& project = snapshot.project;
+  log_faults_and_warnings(project);
   LogEvent(LogLevel::info, event)
       .with("project", project.name)
       .with("apps", std::ssize(project.apps))
-      .with("versions", std::ssize(snapshot.deliveries))
+      .with("versions", sendable_versions(project))
       .write();
 }
 
 }  // namespace
 
-LiveProject::LiveProject(std::filesystem::path folder)
-    : publisher_(std::move(folder)), loaded_(publisher_.vouch()), snapshot_(publisher_.next()) {
+std::int64_t sendable_versions(const Project& project) {
+  std::int64_t count = 0;
+  for (const App& app : project.apps) {
+    count += std::ranges::count_if(app.versions, [](const AppVersion& version) {
+      return !version.deprecated && version.fault.empty();
+    });
+  }
+  return count;
+}
+
+LiveProject::LiveProject(std::filesystem::path folder, Loading loading)
+    : publisher_(std::move(folder), std::move(loading)),
+      loaded_(publisher_.vouch()),
+      snapshot_(publisher_.next()) {
   status_.waiting_versions = publisher_.waiting();
   log_loaded(*snapshot_, "loaded");
 }
@@ -40,15 +58,38 @@ LiveProject::Status LiveProject::status() const {
   return status_;
 }
 
+std::shared_ptr<const Steering> LiveProject::steering() const {
+  const std::scoped_lock lock(mutex_);
+  if (!steering_) steering_ = std::make_shared<const Steering>(snapshot_->project);
+  return steering_;
+}
+
+void LiveProject::set_database(BoincListing database) {
+  const std::scoped_lock lock(mutex_);
+  database_ = std::make_shared<const BoincListing>(std::move(database));
+}
+
+void LiveProject::set_database_state(DatabaseState state) {
+  const std::scoped_lock lock(mutex_);
+  status_.database = state;
+}
+
+bool LiveProject::pass_on_database() {
+  const std::scoped_lock lock(mutex_);
+  return database_ && publisher_.set_database(std::exchange(database_, nullptr));
+}
+
 void LiveProject::swap_in_edit() {
   try {
     const std::shared_ptr<const Snapshot> edited = publisher_.next();
     {
       const std::scoped_lock lock(mutex_);
       snapshot_ = edited;
+      steering_.reset();
       ++status_.reloads;
       status_.waiting_versions = publisher_.waiting();
       status_.error.clear();
+      status_.refusal.clear();
     }
     log_loaded(*edited, "reloaded");
   } catch (const std::exception& error) {
@@ -56,14 +97,30 @@ void LiveProject::swap_in_edit() {
         .with("message", error.what())
         .with("effect", "the last good rules and catalog are still served")
         .write();
-    const std::scoped_lock lock(mutex_);
-    ++status_.refused_reloads;
-    status_.error = "an edit was refused; the log says why";
+    go_on_without_edit(error.what());
   }
+}
+
+void LiveProject::go_on_without_edit(std::string refusal) {
+  std::shared_ptr<const Snapshot> kept = snapshot();
+  try {
+    kept = publisher_.next_without_edit();
+  } catch (const std::exception& error) {
+    if (refusal != error.what()) {
+      LogEvent(LogLevel::error, "reload_refused").with("message", error.what()).write();
+    }
+  }
+  if (kept != snapshot()) log_faults_and_warnings(kept->project);
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(snapshot_, kept) != kept) steering_.reset();
+  ++status_.refused_reloads;
+  status_.error = "an edit was refused; the log says why";
+  status_.refusal = std::move(refusal);
 }
 
 void LiveProject::reload() {
   loaded_ = publisher_.vouch();
+  pass_on_database();
   swap_in_edit();
 }
 
@@ -71,7 +128,7 @@ void LiveProject::reload_if_changed() {
   FolderStamps now = publisher_.look();
   const bool has_settled = now == last_seen_;
   last_seen_ = std::move(now);
-  if (!has_settled || last_seen_ == loaded_) return;
+  if (!has_settled || (!pass_on_database() && last_seen_ == loaded_)) return;
   loaded_ = last_seen_;
   swap_in_edit();
 }

@@ -6,9 +6,18 @@
 #include <mutex>
 #include <string>
 
+#include "catalog/boinc_listing.hpp"
 #include "catalog/publisher.hpp"
 
 namespace hostfit::server {
+
+class Steering;
+
+/// How many of its apps' versions can be sent.
+std::int64_t sendable_versions(const Project& project);
+
+/// How the reading of BOINC's database goes.
+enum class DatabaseState { not_read, working, failing };
 
 /// The last good state of a project folder. Any thread may read it while one thread reloads it.
 class LiveProject {
@@ -19,13 +28,22 @@ class LiveProject {
     std::uint64_t waiting_versions = 0;  ///< New ones that are not sent until the admin says so.
     /// Set while the folder is not what is served. Anyone may read it: only the log has the cause.
     std::string error;
+    std::string refusal;  ///< That cause, which is for admins only.
+    DatabaseState database = DatabaseState::not_read;
   };
 
   /// Faults are logged, and cost only what they touch. Throws `InputError`.
-  explicit LiveProject(std::filesystem::path folder);
+  explicit LiveProject(std::filesystem::path folder, Loading loading = {});
 
   [[nodiscard]] std::shared_ptr<const Snapshot> snapshot() const;
   [[nodiscard]] Status status() const;
+  /// Of the present snapshot. It is made at the first call after each reload.
+  [[nodiscard]] std::shared_ptr<const Steering> steering() const;
+
+  /// What BOINC's database says now. Any thread may call it; the next reload of either kind takes
+  /// it in.
+  void set_database(BoincListing database);
+  void set_database_state(DatabaseState state);
 
   /// The admin's word that all files are whole: swaps in the folder as it is now, unless it has a
   /// fault that the served one has not.
@@ -36,12 +54,17 @@ class LiveProject {
 
  private:
   void swap_in_edit();
+  void go_on_without_edit(std::string refusal);
+  /// Whether the publisher was given anything new.
+  bool pass_on_database();
 
   Publisher publisher_;
   FolderStamps loaded_;
   FolderStamps last_seen_;
   mutable std::mutex mutex_;
   std::shared_ptr<const Snapshot> snapshot_;
+  mutable std::shared_ptr<const Steering> steering_;
+  std::shared_ptr<const BoincListing> database_;  ///< Until the publisher has it.
   Status status_;
 };
 

@@ -17,6 +17,8 @@ class Metrics {
  public:
   void count_request(std::string_view route, int status, std::chrono::duration<double> took,
                      const Summary& summary);
+  /// Only the project's own versions get series of their own, since a host may name any other.
+  void count_outcomes(const Project& project, const Summary& summary);
   void count_refusal(std::string_view limit);
   void count_store_failure();
 
@@ -37,15 +39,21 @@ class Metrics {
   std::map<std::string_view, Durations> durations_;
   std::map<std::string_view, std::uint64_t> refusals_;
   std::map<std::string_view, std::uint64_t> outcomes_;
+  std::map<std::string_view, std::uint64_t> job_outcomes_;
+  std::map<std::string_view, std::uint64_t> survey_outcomes_;
+  std::map<std::string, std::uint64_t> version_outcomes_;  ///< By their labels.
   std::uint64_t trials_sent_ = 0;
   std::uint64_t store_failures_ = 0;
 };
 
-/// A metric with one sample.
-std::string single_metric(std::string_view name, std::string_view type, std::string_view help,
-                          double value);
+/// A metric with one sample: a counter if its name ends with "_total", and else a gauge.
+std::string single_metric(std::string_view name, std::string_view help, double value);
+
+/// The labels that name a version.
+std::string version_labels(const AppVersion& version);
 
 /// "succeeded", "failed" or "inconclusive".
 std::string_view outcome_name(TrialState state);
+std::string_view outcome_name(const SurveyOutcome& survey);
 
 }  // namespace hostfit::server

@@ -28,6 +28,19 @@ constexpr auto routes = std::to_array<Route>({
 
 constexpr Route page{.name = "page"};
 
+http::Response answer_left_to_boinc(Call& /*call*/) {
+  return http::error_response(404,
+                              "this server stands in front of a BOINC project, and has no trials "
+                              "or accounts of its own; add the project in BOINC's client");
+}
+
+constexpr Route passed_on{.name = "gateway",
+                          .path = "/cgi",
+                          .lane = Lane::detached,
+                          .audience = Audience::boinc_scheduler};
+constexpr Route left_to_boinc{
+    .name = "closed", .lane = Lane::immediate, .answer = answer_left_to_boinc};
+
 /// For a request that will be refused again until somebody changes something.
 constexpr std::chrono::seconds lasting_refusal_delay{3600};
 
@@ -38,6 +51,13 @@ const Route& find_route(std::string_view path) {
     if (route.path.ends_with('/') ? path.starts_with(route.path) : path == route.path) return route;
   }
   return page;
+}
+
+const Route& find_gateway_route(std::string_view path) {
+  if (path == passed_on.path) return passed_on;
+  const Route& route = find_route(path);
+  const bool keeps_hosts = route.lane == Lane::hosts || route.audience == Audience::boinc_accounts;
+  return keeps_hosts ? left_to_boinc : route;
 }
 
 http::Response refusal_response(const Route& route, const http::Refusal& refusal) {

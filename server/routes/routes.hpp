@@ -22,6 +22,8 @@ struct Route {
 
 /// The route named "page" takes every path that no other does.
 const Route& find_route(std::string_view path);
+/// The same for a gateway, which passes /cgi on, and has neither trials nor accounts of its own.
+const Route& find_gateway_route(std::string_view path);
 
 /// A refusal in the form that the route's callers understand.
 http::Response refusal_response(const Route& route, const http::Refusal& refusal);

@@ -6,6 +6,7 @@
 #include "decide/answer_json.hpp"
 #include "decide/terms.hpp"
 #include "http/file_response.hpp"
+#include "model/disclosure.hpp"
 #include "routes/bookkeeping.hpp"
 #include "support/text.hpp"
 
@@ -79,7 +80,7 @@ http::Response answer_report(Call& call) {
   report::Reply reply{.project = project.name, .public_key = call.snapshot.ed25519_public_key};
   std::vector<ReportedOutcome> outcomes;
   for (const report::TrialOutcome& ran : request.outcomes) {
-    outcomes.push_back({ran.trial, outcome_of_run(ran.success, ran.exit_status, ran.stderr_tail)});
+    outcomes.push_back({ran.trial, outcome_of_run(ran)});
     reply.acknowledged.push_back(ran.trial);
   }
   const Caller caller{
@@ -87,26 +88,31 @@ http::Response answer_report(Call& call) {
       .key_names_host = true,
       .address = call.request.address,
       .terms = with_draw(terms_of(request), project),
-      .may_join = !call.policy.registered_only || call.store.is_registered(request.host_key)};
+      .may_join = !call.policy.registered_only || call.store.is_registered(request.host_key),
+      .asks_for_retry = request.asks_for_retry};
   // The client reports what it ran before it asks again, so it holds no job.
   const std::optional<Errand> errand = request.runs_trials ? std::optional(Errand{}) : std::nullopt;
 
-  Visit visit = call.store.check_in(caller, request.host, outcomes, [&](const Visit& known) {
-    const Question question(
-        project, request.host,
-        {.terms = caller.terms, .trials = known.trials, .now = caller.time, .errand = errand});
-    const Answer answer = decide(question, apps);
-    Bookkeeper books(question, answer);
-    reply.selections.clear();
-    for (const Ruling& ruling : answer.rulings) {
-      const Grounds grounds = grounds_of(question, ruling);
-      report::Offer& offer = reply.selections.emplace_back(offer_of(ruling, grounds, call));
-      ruling.choice ? books.note_choice(ruling) : books.note_refusal(ruling, grounds);
-      // The outcome of a host that the store does not keep could not be counted.
-      if (ruling.sends_trial() && known.host_id != 0) offer.trial->name = books.send_trial(ruling);
-    }
-    return std::move(books).entries();
-  });
+  // An older client sends more than is kept, and needs its own names for its devices back.
+  Visit visit =
+      call.store.check_in(caller, disclosed(request.host), outcomes, [&](const Visit& known) {
+        Circumstances circumstances = stored_circumstances(
+            known.host_id, caller.terms, known.trials, caller.time, call.experience);
+        circumstances.errand = errand;
+        const Question question(project, request.host, std::move(circumstances));
+        const Answer answer = decide(question, apps);
+        Bookkeeper books(question, answer);
+        reply.selections.clear();
+        for (const Ruling& ruling : answer.rulings) {
+          const Grounds grounds = grounds_of(question, ruling);
+          report::Offer& offer = reply.selections.emplace_back(offer_of(ruling, grounds, call));
+          ruling.choice ? books.note_choice(ruling) : books.note_refusal(ruling, grounds);
+          // The outcome of a host that the store does not keep could not be counted.
+          if (ruling.sends_trial() && known.host_id != 0)
+            offer.trial->name = books.send_trial(ruling);
+        }
+        return std::move(books).entries();
+      });
 
   call.summary.host_id = visit.host_id;
   call.summary.recorded = std::move(visit.recorded);
@@ -121,7 +127,8 @@ http::Response answer_select(Call& call) {
   const Description description =
       read_description(request.body, "request", request.parameter("platform").value_or(""));
   const Project& project = call.snapshot.project;
-  const Question question(project, description.host, {.terms = description.terms});
+  const Question question(project, description.host,
+                          {.terms = description.terms, .experience = call.experience});
   Json object = Json::object();
   object["selections"] =
       selections_to_json(question, apps_named(project, request.parameter("app").value_or("")));

@@ -1,11 +1,18 @@
 #include "routes/page/host_view.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "catalog/project.hpp"
+#include "decide/answer_json.hpp"
+#include "decide/outcomes.hpp"
+#include "fleet/hardware.hpp"
 #include "formats/json_record.hpp"
 #include "hardware/arm.hpp"
 #include "hardware/believed.hpp"
+#include "model/finding_codes.hpp"
 
 namespace hostfit::server::web {
 namespace {
@@ -20,6 +27,7 @@ Json driver_to_json(const OpenclDevice& device) {
   object["memory"] = JsonForm::write(device.global_memory);
   object["compute_units"] = JsonForm::write(device.compute_units);
   object["measured_flops"] = JsonForm::write(device.measured_flops);
+  object["measured_is_lower_bound"] = device.measured_is_lower_bound;
   object["available"] = device.available;
   object["hidden"] = device.hidden;
   object["verified"] = JsonForm::write(device.verified);
@@ -49,7 +57,7 @@ Json cpu_to_json(const Host& host) {
 
 Json gpu_name_to_json(const Gpu& gpu) {
   Json object = Json::object();
-  object["name"] = gpu.name.empty() && !gpu.opencl.empty() ? gpu.opencl.front().name : gpu.name;
+  object["name"] = shown_name_of(gpu);
   object["resource"] = resource_name(gpu);
   object["count"] = gpu.count;
   return object;
@@ -75,6 +83,9 @@ Json gpu_to_json(const Gpu& gpu) {
   object["cuda"] = gpu.cuda ? cuda_to_json(gpu) : Json();
   object["cal_version"] = gpu.cal ? gpu.cal->version : "";
   object["metal_level"] = gpu.metal ? JsonForm::write(gpu.metal->level) : Json();
+  object["boinc_numbers"] = gpu.boinc_numbers;
+  object["unused"] = gpu.unused;
+  object["excluded_apps"] = gpu.excluded_apps;
   object["drivers"] = drivers_to_json(gpu.opencl);
   return object;
 }
@@ -91,11 +102,18 @@ Json broken_drivers_to_json(const Host& host) {
   return list;
 }
 
-void add_version_keys(Json& object, const VersionKey& version) {
-  object["app"] = version.app;
-  object["version"] = version.number;
-  object["platform"] = version.platform;
-  object["plan_class"] = version.plan_class;
+Json host_findings_to_json(const Host& host) {
+  Json list = Json::array();
+  for (const HostFinding& finding : host.findings) {
+    const std::optional<FindingCode> code = finding_code_named(finding.code);
+    list.push_back({{"code", finding.code},
+                    {"title", code ? title_of(*code) : ""},
+                    {"message", finding.message},
+                    {"advice", finding.advice},
+                    {"command", finding.command},
+                    {"resources", finding.resources}});
+  }
+  return list;
 }
 
 Json trial_to_json(const TrialRecord& trial) {
@@ -108,6 +126,12 @@ Json trial_to_json(const TrialRecord& trial) {
   object["exit_status"] = trial.outcome.exit_status;
   object["measured_flops"] = JsonForm::write(trial.outcome.measured_flops);
   object["detail"] = trial.outcome.detail;
+  object["is_real_job"] = trial.is_real_job;
+  object["invalid"] = trial.outcome.invalid;
+  object["forgiven"] = trial.forgiven;
+  const bool is_inconclusive = trial.outcome.state == TrialState::inconclusive;
+  object["not_started"] = is_inconclusive && trial.outcome.exit_status == status_not_started;
+  object["not_downloaded"] = is_inconclusive && trial.outcome.exit_status == status_not_downloaded;
   return object;
 }
 
@@ -128,12 +152,19 @@ Json machine_to_json(const Host& host) {
   for (const Gpu& gpu : host.gpus) gpus.push_back(gpu_to_json(gpu));
   object["broken_drivers"] = broken_drivers_to_json(host);
   object["remarks"] = host.remarks;
+  object["surveyed"] = host.surveyed;
+  object["findings"] = host_findings_to_json(host);
+  Json& libraries = object["libraries"] = Json::array();
+  for (const LibraryReport& library : host.libraries) {
+    libraries.push_back({{"name", library.name}, {"found", library.found}});
+  }
   return object;
 }
 
 Json row_to_json(const HostRecord& record) {
   Json object = Json::object();
   object["id"] = record.id;
+  object["boinc_id"] = record.boinc_id;
   object["source"] = to_string(record.host.source);
   object["synthetic"] = record.synthetic;
   object["os_name"] = record.host.os_name;
@@ -148,6 +179,7 @@ Json history_to_json(const HostRecord& record) {
   Json object = Json::object();
   object["id"] = record.id;
   object["synthetic"] = record.synthetic;
+  object["boinc_id"] = record.boinc_id;
   object["imported"] = record.account.empty();
   object["network"] = record.network;
   object["first_seen"] = record.first_seen.time_since_epoch().count();
@@ -162,6 +194,33 @@ Json history_to_json(const HostRecord& record) {
   Json& trials = object["trials"] = Json::array();
   for (const TrialRecord& trial : record.trials) trials.push_back(trial_to_json(trial));
   return object;
+}
+
+std::string searchable_names(const Host& host) {
+  std::string names = fmt::format(" {} {} {} {} ", host.cpu.vendor,
+                                  with_arm_core_named(host.cpu.model).value_or(host.cpu.model),
+                                  host.os_name, host.os_version);
+  const auto add_drivers = [&](const std::vector<OpenclDevice>& devices) {
+    for (const OpenclDevice& device : devices) {
+      names += fmt::format("{} {} driver {} ", device.platform_name, to_string(driver_of(device)),
+                           device.driver_version);
+    }
+  };
+  add_drivers(host.opencl_cpu_prop);
+  for (const Gpu& gpu : host.gpus) {
+    names += fmt::format("{} GPU {} × {} ", resource_name(gpu), gpu.count, shown_name_of(gpu));
+    if (const std::optional<std::uint32_t> number = believed_driver_number(gpu)) {
+      names += fmt::format("driver {}.{:02} ", *number / 100, *number % 100);
+    }
+    if (gpu.cuda) names += gpu.cuda->driver_version + ' ';
+    add_drivers(gpu.opencl);
+  }
+  return names;
+}
+
+std::string path_of(const VersionKey& version) {
+  return fmt::format("{}/{}/{}{}{}", version.app, version_text(version.number), version.platform,
+                     version.plan_class.empty() ? "" : "__", version.plan_class);
 }
 
 void add_trial_keys(Json& object, const VersionKey& version, const DeviceSetup& setup) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "hostfit/common/host.hpp"
 #include "records/records.hpp"
 #include "support/json.hpp"
@@ -15,6 +17,12 @@ Json row_to_json(const HostRecord& record);
 
 /// What the store knows besides the machine: when it called, what it was told, and its trials.
 Json history_to_json(const HostRecord& record);
+
+/// All that a search looks at: what the list shows, and the drivers. Spaces surround each word.
+std::string searchable_names(const Host& host);
+
+/// A version's folder below apps/, which names it in a query.
+std::string path_of(const VersionKey& version);
 
 /// Adds the keys that name a version and what it ran on.
 void add_trial_keys(Json& object, const VersionKey& version, const DeviceSetup& setup);

@@ -8,21 +8,24 @@
 namespace hostfit::server::web {
 namespace {
 
+Json requirements_to_json(const PlanClass& plan_class) {
+  Json list = Json::array();
+  for (const Requirement& requirement : requirements(plan_class)) {
+    list.push_back({{"tag", requirement.tag}, {"text", requirement.text}});
+  }
+  return list;
+}
+
 Json class_to_json(const PlanClass& plan_class) {
   Json object = Json::object();
   object["name"] = class_name(plan_class);
   object["resource"] = defined_resource(plan_class);
   object["faulty"] = !class_fault(plan_class).empty();
-  Json& list = object["requirements"] = Json::array();
-  for (const Requirement& requirement : requirements(plan_class)) {
-    Json& item = list.emplace_back();
-    item["tag"] = requirement.tag;
-    item["text"] = requirement.text;
-  }
+  object["requirements"] = requirements_to_json(plan_class);
   return object;
 }
 
-Json app_to_json(const App& app) {
+Json app_to_json(const App& app, const Experience* experience) {
   Json object = Json::object();
   object["name"] = app.name;
   object["friendly_name"] = app.friendly_name;
@@ -35,6 +38,13 @@ Json app_to_json(const App& app) {
     item["beta"] = version.beta || app.beta;
     item["offered"] =
         !version.deprecated && version.fault.empty() && version.number >= app.min_version;
+    // Its class's conditions, and then what its own files need.
+    item["requirements"] = version.rules ? requirements_to_json(*version.rules) : Json::array();
+    item["min_client"] = version.min_client ? Json(to_string(*version.min_client)) : Json();
+    item["max_client"] = version.max_client ? Json(to_string(*version.max_client)) : Json();
+    item["download_bytes"] = version.download_bytes;
+    item["rollout_percent"] = version.rollout_percent ? Json(*version.rollout_percent) : Json();
+    item["halted"] = experience != nullptr && experience->is_halted(version);
   }
   return object;
 }
@@ -57,12 +67,13 @@ std::vector<std::shared_ptr<const PlanClass>> classes_of(const Project& project)
   return classes;
 }
 
-Json project_to_json(const Project& project) {
+Json project_to_json(const Project& project, const Experience* experience) {
   Json object = Json::object();
   object["name"] = project.name;
+  object["offers_survey"] = project.survey.has_value();
   object["platforms"] = offered_platforms(project);
   Json& apps = object["apps"] = Json::array();
-  for (const App& app : project.apps) apps.push_back(app_to_json(app));
+  for (const App& app : project.apps) apps.push_back(app_to_json(app, experience));
   Json& classes = object["classes"] = Json::array();
   for (const auto& plan_class : classes_of(project)) classes.push_back(class_to_json(*plan_class));
   return object;

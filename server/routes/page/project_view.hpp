@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "catalog/project.hpp"
+#include "decide/experience.hpp"
 #include "support/json.hpp"
 
 namespace hostfit::server::web {
@@ -12,6 +13,6 @@ namespace hostfit::server::web {
 std::vector<std::shared_ptr<const PlanClass>> classes_of(const Project& project);
 
 /// What anyone may know: apps, versions and requirements, but no fault, since those name files.
-Json project_to_json(const Project& project);
+Json project_to_json(const Project& project, const Experience* experience);
 
 }  // namespace hostfit::server::web

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <nlohmann/json.hpp>
 
 #include "catalog/project.hpp"
 #include "protocol/crypto.hpp"
@@ -31,9 +32,18 @@ constexpr auto routes = std::to_array<PageRoute>({
     {"GET", "/api/page/fleet", Access::admin, web::get_fleet},
     {"GET", "/api/page/census", Access::admin, web::get_census},
     {"GET", "/api/page/coverage", Access::admin, web::get_coverage},
+    {"GET", "/api/page/findings", Access::admin, web::get_findings},
+    {"GET", "/api/page/versions", Access::admin, web::get_versions},
+    {"GET", "/api/page/rollouts", Access::admin, web::get_rollouts},
     {"GET", "/api/page/failures", Access::admin, web::get_failures},
     {"GET", "/api/page/hosts", Access::admin, web::get_hosts},
     {"GET", "/api/page/host", Access::admin, web::get_host},
+    {"GET", "/api/page/gateway", Access::admin, web::get_gateway},
+    {"GET", "/api/page/status", Access::admin, web::get_status},
+    {"POST", "/api/page/resume", Access::admin, web::post_resume},
+    {"GET", "/api/page/group", Access::admin, web::get_group},
+    {"POST", "/api/page/draft-group", Access::admin, web::post_draft_group},
+    {"POST", "/api/page/draft-host", Access::admin, web::post_draft_host},
     {"GET", "/api/page/class-file", Access::admin, web::get_class_file},
     {"POST", "/api/page/lint", Access::admin, web::post_lint},
     {"POST", "/api/page/diff", Access::admin, web::post_diff},
@@ -83,7 +93,7 @@ Web::~Web() = default;
 std::optional<http::Response> Web::handle(const http::Request& request,
                                           const std::shared_ptr<const Project>& project,
                                           std::string_view scheduler_url,
-                                          std::string_view admin_token) {
+                                          std::string_view admin_token, const ServerParts& parts) {
   const bool is_get = request.method == "GET";
   if (request.path == "/") {
     return is_get ? web::master_page(project->name, scheduler_url) : wrong_method("GET");
@@ -91,7 +101,8 @@ std::optional<http::Response> Web::handle(const http::Request& request,
   const auto* route = std::ranges::find(routes, request.path, &PageRoute::path);
   if (route == routes.end()) return is_get ? web::asset(request) : std::nullopt;
 
-  const web::PageCall call{request, project, store_, *desk_, !admin_token.empty()};
+  const web::PageCall call{request,       project,    store_,          *desk_, !admin_token.empty(),
+                           parts.gateway, parts.live, parts.experience};
   return with_header(dispatch(*route, call, admin_token), "Cache-Control", "no-store");
 }
 

@@ -9,12 +9,25 @@
 
 namespace hostfit::server {
 
+class Experience;
+class LiveProject;
 class Store;
 struct Project;
+
+namespace gateway {
+class Gateway;
+}
 
 namespace web {
 class SweepDesk;
 }
+
+/// The parts of a running server that the page tells about. Any may be null.
+struct ServerParts {
+  const gateway::Gateway* gateway = nullptr;
+  const LiveProject* live = nullptr;
+  const Experience* experience = nullptr;
+};
 
 /// The web page, its files, and the routes below /api/page/ that feed it. Any number of threads
 /// may call it at once.
@@ -31,8 +44,8 @@ class Web {
   /// Throws `InputError` and `ServiceError`.
   std::optional<http::Response> handle(const http::Request& request,
                                        const std::shared_ptr<const Project>& project,
-                                       std::string_view scheduler_url,
-                                       std::string_view admin_token);
+                                       std::string_view scheduler_url, std::string_view admin_token,
+                                       const ServerParts& parts = {});
 
  private:
   Store& store_;

@@ -86,9 +86,15 @@ class WebRoutes : public testing::Test {
 };
 
 const std::vector<http::Request> admin_requests{
-    {"GET", "/api/page/fleet"},    {"GET", "/api/page/census"},     {"GET", "/api/page/coverage"},
-    {"GET", "/api/page/failures"}, {"GET", "/api/page/hosts"},      {"GET", "/api/page/host"},
-    {"POST", "/api/page/lint"},    {"GET", "/api/page/class-file"}, {"POST", "/api/page/diff"},
+    {"GET", "/api/page/fleet"},       {"GET", "/api/page/census"},
+    {"GET", "/api/page/coverage"},    {"GET", "/api/page/failures"},
+    {"GET", "/api/page/hosts"},       {"GET", "/api/page/host"},
+    {"POST", "/api/page/lint"},       {"GET", "/api/page/class-file"},
+    {"POST", "/api/page/diff"},       {"GET", "/api/page/status"},
+    {"POST", "/api/page/resume"},     {"GET", "/api/page/group"},
+    {"GET", "/api/page/findings"},    {"POST", "/api/page/draft-group"},
+    {"POST", "/api/page/draft-host"}, {"GET", "/api/page/gateway"},
+    {"GET", "/api/page/versions"},    {"GET", "/api/page/rollouts"},
 };
 
 TEST_F(WebRoutes, MasterPageNamesTheSchedulerOnLinesOfItsOwn) {
@@ -233,7 +239,9 @@ TEST_F(WebRoutes, BadParametersAreNamed) {
               ThrowsMessage<InputError>(HasSubstr("versions or classes")));
   EXPECT_THAT([&] { call("lint", {}, std::string((4U << 20U) + 1, ' ')); },
               ThrowsMessage<InputError>(HasSubstr("4 MiB")));
-  EXPECT_THROW(call("judge", {}, "my computer is fast"), InputError);
+  EXPECT_EQ(
+      send({.method = "POST", .path = "/api/page/judge", .body = "my computer is fast"}).status,
+      400);
 }
 
 TEST_F(WebRoutes, HostShowsWhatEachConditionNeedsAndWhatItHas) {
@@ -298,6 +306,69 @@ TEST_F(WebRoutes, DraftIsTriedOnTheFleetAndNeverWritten) {
   EXPECT_EQ(versions["lost"], 0);
   EXPECT_EQ(call("diff", {{"compare", "classes"}}, draft)["answer"]["lost"], 3);
   EXPECT_EQ(call("class-file")["text"], classes);
+}
+
+TEST_F(WebRoutes, EachCountOfTheCoverageLeadsToThatManyHosts) {
+  for (const auto& file : test::files_in(test::source_path("tests/data/golden/hosts"), ".xml")) {
+    add_hosts(file.stem());
+  }
+  const Json coverage = call("coverage")["answer"];
+  const auto expect_group = [&](const Json& count, const http::Fields& query) {
+    EXPECT_EQ(call("group", query)["answer"]["total"], count) << testing::PrintToString(query);
+  };
+
+  expect_group(coverage["served"]["hosts"], {{"of", "reach"}, {"is", "pass"}});
+  expect_group(coverage["unserved"], {{"of", "reach"}, {"is", "fail"}});
+  ASSERT_FALSE(coverage["gaps"].empty());
+  for (const Json& gap : coverage["gaps"]) {
+    expect_group(gap["hosts"], {{"of", "gap"}, {"resource", gap["resource"]}, {"is", gap["kind"]}});
+  }
+  const Json& funnel = item_with(coverage["classes"], "name", "cuda_12")["funnel"];
+  for (std::size_t at = 0; at < funnel.size(); ++at) {
+    for (const char* is : {"refused", "unknown", "remaining"}) {
+      expect_group(
+          funnel[at][is],
+          {{"of", "step"}, {"class", "cuda_12"}, {"step", std::to_string(at + 1)}, {"is", is}});
+    }
+  }
+}
+
+TEST_F(WebRoutes, GroupThatDoesNotExistIsNamed) {
+  const std::vector<http::Fields> queries{
+      {{"of", "nonsense"}},
+      {{"of", "reach"}, {"is", "nonsense"}},
+      {{"of", "class"}, {"class", "nonsense"}, {"is", "pass"}},
+      {{"of", "version"}, {"version", "nonsense"}, {"is", "able"}},
+      {{"of", "census"}, {"chart", "nonsense"}}};
+  for (const http::Fields& query : queries) {
+    EXPECT_THAT([&] { call("group", query); }, ThrowsMessage<InputError>(HasSubstr("nonsense")));
+  }
+}
+
+TEST_F(WebRoutes, StockClassesStayInForceBesideADraft) {
+  std::filesystem::remove(folder / "plan_class_spec.xml");
+  reload();
+  add_hosts("win11-rtx4070-wsl-podman", 3);
+  const auto diff_with = [&](const std::string& name, const std::string& cpus) {
+    return call("diff", {{"compare", "classes"}},
+                "<plan_classes>\n<plan_class>\n<name>" + name + "</name>\n<min_ncpus>" + cpus +
+                    "</min_ncpus>\n</plan_class>\n</plan_classes>\n")["answer"];
+  };
+
+  const Json added = diff_with("wide", "2");
+  EXPECT_EQ(added["gained"], 3);
+  EXPECT_EQ(added["lost"], 0);
+  const Json tightened = diff_with("mt", "999");
+  EXPECT_EQ(tightened["gained"], 0);
+  EXPECT_EQ(tightened["lost"], 3);
+}
+
+TEST_F(WebRoutes, EditorGetsTheAdminsRulesAndNotTheExport) {
+  folder.write("hostfit_classes.xml", test::replaced(classes, ">2048<", ">4096<"));
+  reload();
+
+  EXPECT_EQ(call("class-file")["name"], "hostfit_classes.xml");
+  EXPECT_THAT(call("class-file")["text"].dump(), HasSubstr(">4096<"));
 }
 
 TEST_F(WebRoutes, ProjectWithoutAClassFileHasNoText) {

@@ -74,7 +74,9 @@ TEST_F(Batch, AnOutcomeAmongPlainReportsIsKeptWithThem) {
 }
 
 TEST_F(Batch, AFailedWriteUndoesAllEvenWhenItsCallerCarriesOn) {
-  const auto fail = [](const Visit&) -> Decision { throw std::out_of_range("no such version"); };
+  const auto fail = [](const Visit&) -> KeptDecision {
+    throw std::out_of_range("no such version");
+  };
   const auto steps = [&] {
     check_in(store, {.account_key = "ann"});
     EXPECT_THROW(store.check_in({.account_key = "bob"}, {}, {}, fail), std::out_of_range);

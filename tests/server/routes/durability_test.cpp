@@ -138,7 +138,7 @@ TEST_F(Durability, HostsExpireOnlyForSilenceThatAServerHeard) {
     for (auto ago = 0h; ago < 30h; ++ago) store.note_listening(backed_up - ago);
     for (const std::chrono::hours ago : {0h, 20h, 28h}) {
       store.check_in({.account_key = "ann", .time = backed_up - ago}, peer.request.host, {},
-                     [](const server::Visit&) { return server::Decision{}; });
+                     [](const server::Visit&) { return server::KeptDecision{}; });
     }
   }
   const TestServer server(project.path(), {"--expire-days", "1"});

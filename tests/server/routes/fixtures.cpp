@@ -146,6 +146,13 @@ std::string RawConnection::receive(std::string_view ending) const {
   return received;
 }
 
+void make_certificate(const TempDir& folder) {
+  const Finished made = run({"openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj",
+                             "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout",
+                             folder / "privkey.pem", "-out", folder / "fullchain.pem"});
+  if (made.status != 0) throw std::runtime_error("openssl failed: " + made.err);
+}
+
 int free_port() {
   const std::string origin = server::http::listen_on("127.0.0.1:0").origin;
   return std::stoi(origin.substr(origin.rfind(':') + 1));

@@ -79,6 +79,9 @@ class RawConnection {
   Descriptor socket_;
 };
 
+/// Writes fullchain.pem and privkey.pem, a self-signed certificate for 127.0.0.1 and its key.
+void make_certificate(const TempDir& folder);
+
 /// A loopback port for a program that cannot pick its own.
 int free_port();
 

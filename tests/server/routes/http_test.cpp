@@ -38,6 +38,7 @@ struct Gatekeeper : http::Handler {
     exchanges.front().response = http::json_response(200, "[]");
     if (path == "/file") exchanges.front().response.file = file;
   }
+  void answer_later(http::Request /*request*/, http::Respond /*respond*/) override {}
   http::Response refuse(const http::Request& /*request*/, const http::Refusal& why) override {
     return http::error_response(why.status, why.message);
   }

@@ -56,6 +56,9 @@ TEST_F(Live, NewVersionWaitsUntilItIsSigned) {
   project.add("two");
   ASSERT_TRUE(logs(server, "is not sent yet"));
   EXPECT_EQ(server.get("download/two").status, 404);
+  EXPECT_THAT(server.post("api/v1/select", recorded_request("success/1-request.xml")).body,
+              testing::AllOf(HasSubstr("has not published it yet"),
+                             HasSubstr("wait for the project"), Not(HasSubstr("has no version"))));
   ASSERT_EQ(run({program_path("hostfit-server"), "sign", project.path()}).status, 0);
   EXPECT_TRUE(serves(server, "two", "exit 0"));
 }

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "harness/paths.hpp"
 #include "server/routes/fixtures.hpp"
+#include "server/routes/web_servers.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::test {
@@ -13,10 +13,7 @@ using testing::Not;
 
 /// The manual's nginx example, with only its ports and paths changed.
 std::string documented_site(const TempDir& folder, int port, int server_port) {
-  const std::string manual = contents_of(source_path("docs/server.md"));
-  constexpr std::string_view fence = "```nginx\n";
-  const std::size_t start = manual.find(fence) + fence.size();
-  std::string site = manual.substr(start, manual.find("```", start) - start);
+  std::string site = example_in("docs/server.md", "nginx");
   site = replaced(site, "listen 443", fmt::format("listen 127.0.0.1:{}", port));
   site = replaced(site, "127.0.0.1:8080", fmt::format("127.0.0.1:{}", server_port));
   site = replaced(site, "/etc/ssl/hostfit", folder.path().string());
@@ -32,26 +29,16 @@ TEST(ReverseProxy, TheManualsNginxServesTheProjectOverTls) {
   const TestServer server(project.path(), {"--public-url", url, "--rate-limit", "8"});
 
   const TempDir folder;
-  ASSERT_EQ(run({"openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test",
-                 "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", folder / "privkey.pem",
-                 "-out", folder / "fullchain.pem"})
-                .status,
-            0);
-  std::string config = "daemon off; master_process off; pid nginx.pid; events {}\nhttp {\n";
-  for (const char* kind : {"client_body", "proxy", "fastcgi", "uwsgi", "scgi"}) {
-    config += fmt::format("{0}_temp_path {0};\n", kind);
-  }
-  config += "access_log off;\n" + documented_site(folder, port, server.port()) + "}\n";
-  Process nginx(
-      {NGINX, "-e", "stderr", "-p", folder.path(), "-c", folder.write("nginx.conf", config)});
+  make_certificate(folder);
+  const auto nginx = start_nginx(NGINX, folder, documented_site(folder, port, server.port()));
   const auto fetch = [&](const std::string& path, std::vector<std::string> flags = {}) {
     flags.insert(flags.begin(), {"curl", "--silent", "--noproxy", "*", "--cacert",
                                  folder / "fullchain.pem", url + path});
     return run(flags, {.input = recorded_request("success/1-request.xml")}).out;
   };
 
-  ASSERT_TRUE(eventually([&] { return !nginx.running() || !fetch("healthz").empty(); }));
-  EXPECT_EQ(first_of(fetch(""), "scheduler"), url + "cgi") << nginx.err();
+  ASSERT_TRUE(eventually([&] { return !nginx->running() || !fetch("healthz").empty(); }));
+  EXPECT_EQ(first_of(fetch(""), "scheduler"), url + "cgi") << nginx->err();
   EXPECT_THAT(fetch("cgi", {"--data-binary", "@-"}),
               HasSubstr("<url>" + url + "download/sum</url>"));
   EXPECT_EQ(fetch("download/sum", {"--range", "10-"}), "exit 0\n");

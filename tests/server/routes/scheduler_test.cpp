@@ -326,7 +326,8 @@ TEST_F(Scheduler, HostWhoseDownloadsKeepFailingIsToldOfThePause) {
     peer.finish(-186);
   }
   EXPECT_THAT(all_of(peer.call(server), "message"),
-              ElementsAre(HasSubstr("due within a day"), HasSubstr("Way out: wait a day")));
+              ElementsAre(HasSubstr("keep failing to download"),
+                          HasSubstr("Way out: it is tried again after")));
 }
 
 TEST_F(Scheduler, NewCudaDriverIsANewDriverThoughOpenclsStaysTheSame) {

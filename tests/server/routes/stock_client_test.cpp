@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "client/detect/fake_machine.hpp"
+#include "client/survey/listed_drivers.hpp"
 #include "harness/paths.hpp"
 #include "harness/stock_client.hpp"
 #include "server/routes/fixtures.hpp"
@@ -118,9 +119,36 @@ class Case {
   std::unique_ptr<Process> client_;
 };
 
+/// Intel's CPU driver is listed first and cannot make a context, PoCL works, and only one of two
+/// Radeons has the memory that the GPU version needs.
+void prepare_survey(Case& run) {
+  run.machine.add_driver("intel", failing_intel_cpu_driver());
+  run.machine.add_icd("pocl", contents_of(pocl_icd));
+  run.machine.add_driver("radeons", unlike_radeons());
+  run.project.set_classes(
+      plan_class("proven", "<opencl/><require_proof/><cmdline>--driver {opencl_driver}</cmdline>") +
+      plan_class("large",
+                 "<gpu_type>amd</gpu_type><opencl/><min_gpu_ram_mb>3500</min_gpu_ram_mb>"));
+  run.project.add("sum", "proven", with_trial, R"sh([ "$*" = "--driver pocl" ])sh");
+  run.project.add("sum", "large");
+
+  // Debugging information would make the downloads many times larger.
+  const TempDir client;
+  for (const char* name : {"hostfit", "hostfit-probe"}) {
+    EXPECT_EQ(test::run({"strip", "-o", client / name, program_path(name)}).status, 0);
+  }
+  const Finished added =
+      test::run({program_path("hostfit-server"), "add-survey", run.project.path(), client.path()});
+  EXPECT_EQ(added.status, 0) << added.err;
+}
+
 struct Cases {
   Cases() {
     if (fs::exists(pocl_icd)) {
+      prepare_survey(surveyed);
+      // With no socket to listen on, the client checks a file as large as a sanitized program at
+      // only 64 KiB a second.
+      surveyed.await_commands({});
       fs::copy(build_path("example-project"), example.project.path(),
                fs::copy_options::recursive | fs::copy_options::skip_existing);
       example.machine.add_icd("pocl", contents_of(pocl_icd));
@@ -165,14 +193,15 @@ struct Cases {
     newcomer.await_commands({"--registered-only"});
 
     throttled.prefer("<cpu_usage_limit>50</cpu_usage_limit>");
-    for (const Case* run : {&throttled, &swapped}) {
+    for (const Case* run : {&throttled, &swapped, &surveyed}) {
+      if (!run->server) continue;
       eventually([&] {
         return run->command({"--project_attach", run->server->url(), "key"}).status == 0;
       });
     }
   }
 
-  Case example, failing, endless, refused, gpu, throttled, swapped, newcomer;
+  Case example, failing, endless, refused, gpu, throttled, swapped, newcomer, surveyed;
 };
 
 class StockClient : public testing::Test {
@@ -268,6 +297,30 @@ TEST_F(StockClient, RunsAGpuJobWhoseClassNameWouldMakeItAbort) {
   const TrialRecord trial = cases->gpu.trials(1).at(0);
   EXPECT_EQ(trial.setup.device, "GeForce GTX 680");
   EXPECT_EQ(trial.outcome.state, TrialState::succeeded) << trial.outcome.detail << cases->gpu.log();
+}
+
+TEST_F(StockClient, IsSurveyedAndTellsTheFirstJobTheDriverThatWorks) {
+  const Case& run = cases->surveyed;
+  if (!run.server) GTEST_SKIP() << "PoCL is not installed";
+  const TrialRecord trial = run.trials(1).at(0);
+  EXPECT_EQ(trial.version.plan_class, "proven");
+  EXPECT_EQ(trial.outcome.state, TrialState::succeeded) << trial.outcome.detail << run.log();
+
+  const std::string log = run.log();
+  EXPECT_THAT(log, HasSubstr("Sending the hostfit survey"));
+  EXPECT_THAT(log, ContainsRegex("found a problem: [^\n]*CL_DEVICE_NOT_AVAILABLE"));
+  EXPECT_EQ(log.find("found a problem"), log.rfind("found a problem")) << log;
+}
+
+TEST_F(StockClient, IsToldHowToKeepAnAppOffTheLesserOfTwoCards) {
+  const Case& run = cases->surveyed;
+  if (!run.server) GTEST_SKIP() << "PoCL is not installed";
+  const std::string lines = fmt::format(
+      "<exclude_gpu><url>{}</url><type>ATI</type><device_num>0</device_num>"
+      "<app>sum</app></exclude_gpu>",
+      run.server->url());
+  EXPECT_TRUE(eventually([&] { return contains(run.log(), lines); })) << run.log();
+  EXPECT_THAT(run.log(), Not(ContainsRegex("Trying sum[^\n]*large")));
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 import { address } from "./lib/address.js";
 import { fill, h } from "./lib/dom.js";
-import { adminToken, chosenTheme, classDraft } from "./lib/session.js";
+import { adminToken, chosenTheme, classDraft, draftBase } from "./lib/session.js";
 import { icon } from "./parts/icons.js";
 import { routes } from "./routes.js";
 
@@ -66,7 +66,10 @@ function group(title, admin, current) {
 export function installMenu(frame, onSignOut) {
   const nav = h("nav", { "aria-label": "Main" });
   const signOut = tool("leave", "Sign out", () => {
+    const question = "Signing out discards your draft in “What if”. Sign out anyway?";
+    if (classDraft.get() !== null && !confirm(question)) return;
     adminToken.set(null);
+    draftBase.set(null);
     classDraft.set(null);
     onSignOut();
   });

@@ -5,6 +5,7 @@ import { host } from "./views/host.js";
 import { hosts } from "./views/hosts.js";
 import { overview } from "./views/overview.js";
 import { requirements } from "./views/requirements.js";
+import { versions } from "./views/versions.js";
 import { whatIf } from "./views/what-if.js";
 
 /**
@@ -16,7 +17,6 @@ import { whatIf } from "./views/what-if.js";
  * @property {View} view
  * @property {View} [detail]  Shown when the address names a subject.
  * @property {{label: string, icon: import("./parts/icons.js").IconName}} [menu]
- * @property {string} [under]  The menu entry that stands for it, if it has none.
  */
 
 /** @type {Route[]} */
@@ -36,7 +36,13 @@ export const routes = [
     detail: planClass,
     menu: { label: "Classes", icon: "classes" },
   },
-  { name: "versions", admin: true, view: classes, detail: version, under: "classes" },
+  {
+    name: "versions",
+    admin: true,
+    view: versions,
+    detail: version,
+    menu: { label: "Versions", icon: "layers" },
+  },
   { name: "what-if", admin: true, view: whatIf, menu: { label: "What if", icon: "branch" } },
   {
     name: "check",

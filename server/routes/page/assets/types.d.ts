@@ -8,17 +8,31 @@ interface VersionName {
   plan_class: string;
 }
 
+interface Requirement {
+  tag: string;
+  text: string;
+}
+
 interface PlanClass {
   name: string;
   resource: string;
   faulty: boolean;
-  requirements: { tag: string; text: string }[];
+  requirements: Requirement[];
 }
 
 interface App {
   name: string;
   friendly_name: string;
-  versions: (VersionName & { beta: boolean; offered: boolean })[];
+  versions: (VersionName & {
+    beta: boolean;
+    offered: boolean;
+    requirements: Requirement[];
+    min_client: string | null;
+    max_client: string | null;
+    download_bytes: number;
+    rollout_percent: number | null;
+    halted: boolean;
+  })[];
 }
 
 interface Project {
@@ -27,6 +41,37 @@ interface Project {
   apps: App[];
   classes: PlanClass[];
   has_admin_token: boolean;
+  is_gateway: boolean;
+  offers_survey: boolean;
+}
+
+interface Halt extends VersionName {
+  app: string;
+  since: number;
+  reason: string;
+}
+
+interface GatewayStatus {
+  status: string;
+  steering: boolean;
+  upstream_up: boolean;
+  upstream_failure: string;
+  store_up: boolean;
+  drift: string[];
+  disagreements: { app: string; version: string; jobs: number; last: number }[];
+}
+
+interface Status {
+  folder: string;
+  store: string;
+  /** Null while the store is down. */
+  hosts: number | null;
+  reloads: number;
+  refused_edit: string;
+  waiting_versions: number;
+  boinc_db_failing: boolean;
+  halts: Halt[];
+  gateway: GatewayStatus | null;
 }
 
 interface Driver {
@@ -38,6 +83,7 @@ interface Driver {
   memory: number | null;
   compute_units: number | null;
   measured_flops: number | null;
+  measured_is_lower_bound: boolean;
   available: boolean;
   hidden: boolean;
   verified: boolean | null;
@@ -64,6 +110,9 @@ interface Gpu extends GpuName {
   } | null;
   cal_version: string;
   metal_level: number | null;
+  boinc_numbers: number[];
+  unused: boolean;
+  excluded_apps: string[];
   drivers: Driver[];
 }
 
@@ -87,6 +136,16 @@ interface Machine {
   gpus: Gpu[];
   broken_drivers: { icd: string; status: string; detail: string }[];
   remarks: string[];
+  surveyed: boolean;
+  libraries: { name: string; found: boolean }[];
+  findings: {
+    code: string;
+    title: string;
+    message: string;
+    advice: string;
+    command: string;
+    resources: string[];
+  }[];
 }
 
 interface Reason {
@@ -107,6 +166,9 @@ type AppSelection = {
   app: string;
   resource: string;
   outcome: Outcome;
+  undecided?: true;
+  /** What it is without the draft, if that differs. The page adds this. */
+  was?: AppSelection;
   losers: (VersionName & { outcome: Outcome; reasons: Reason[] })[];
 } & (Sent | { version: null; reasons: Reason[]; way_out?: string });
 
@@ -135,6 +197,27 @@ interface Judgement {
   verdicts: Verdict[];
 }
 
+interface Diagnostic {
+  line: number;
+  message: string;
+}
+
+interface PasteJudgement extends Judgement {
+  notes: Diagnostic[];
+}
+
+interface Prospects {
+  mode: "steer" | "watch";
+  may_be_sent: (VersionName & { app: string })[] | null;
+  refusals: { message: string }[];
+  unrefused: string[];
+}
+
+interface StoredJudgement extends Judgement {
+  history: HostHistory;
+  gateway?: Prospects;
+}
+
 interface TrialSubject extends VersionName {
   app: string;
   device: string;
@@ -148,10 +231,16 @@ interface Trial extends TrialSubject {
   exit_status: number;
   measured_flops: number | null;
   detail: string;
+  is_real_job: boolean;
+  invalid: boolean;
+  forgiven: boolean;
+  not_started: boolean;
+  not_downloaded: boolean;
 }
 
 interface HostHistory {
   id: number;
+  boinc_id: number;
   synthetic: boolean;
   imported: boolean;
   network: string;
@@ -162,6 +251,7 @@ interface HostHistory {
 }
 
 interface HostRow {
+  boinc_id: number;
   id: number;
   source: string;
   synthetic: boolean;
@@ -179,7 +269,7 @@ interface HostPage {
   hosts: HostRow[];
 }
 
-interface Survey<Answer> {
+interface Bulletin<Answer> {
   answer: Answer | null;
   refining: boolean;
   progress: number;
@@ -192,6 +282,17 @@ interface Extent {
   synthetic: number;
   unreadable: number;
   estimate: boolean;
+}
+
+/** The query that names the hosts behind a count. */
+type Group = { of: string } & Record<string, string | number>;
+
+interface HostGroup extends Extent {
+  total: number;
+  listed: number;
+  page: number;
+  page_size: number;
+  rows: HostRow[];
 }
 
 interface Amount {
@@ -225,6 +326,16 @@ interface Census extends Extent {
   failed_drivers: Count[];
 }
 
+type CensusChart = {
+  [Key in keyof Census]: Census[Key] extends Count[] ? Key : never;
+}[keyof Census];
+
+interface FleetFindings extends Extent {
+  surveyed_hosts: number;
+  hosts_with_findings: number;
+  findings: { code: string; title: string; hosts: number; gain: Amount; estimated_hosts: number }[];
+}
+
 interface FunnelStep {
   tag: string;
   text: string;
@@ -254,7 +365,6 @@ interface VersionCoverage extends VersionName {
 interface Gap extends Amount {
   resource: string;
   kind: "no_build" | "refused" | "no_driver";
-  summary: string;
   idle_hosts: number;
   platforms: Count[];
   models: Count[];
@@ -268,7 +378,12 @@ interface Coverage extends Extent {
   unserved: number;
   classes: ClassCoverage[];
   apps: { name: string; served: Amount; unknown: number; versions: VersionCoverage[] }[];
-  refusals: { plan_class: string; text: string; hosts: number; only_obstacle: number }[];
+  refusals: {
+    plan_class: string;
+    text: string;
+    hosts: number;
+    only_obstacle: number;
+  }[];
   gaps: Gap[];
   faults: string[];
 }
@@ -277,18 +392,72 @@ interface Failures {
   successes: number;
   failures: number;
   worst: (TrialSubject & { successes: number; failures: number; failing_hosts: number })[];
-  exclusions: {
-    plan_class: string;
-    device: string;
-    driver: string;
-    first_driver: string;
-    last_driver: string;
-    failing_hosts: number;
-    working_hosts: number;
-    accounts: number;
-    addresses: number;
-    xml: string;
-  }[];
+  causes: FailureCause[];
+}
+
+interface FailureCause {
+  name: string;
+  blame: "hosts" | "build" | "unknown";
+  summary: string;
+  advice: string;
+  example: string;
+  failing_hosts: number;
+  accounts: number;
+  addresses: number;
+  instruction: string;
+  paste: string;
+  then: string;
+  refused_hosts: number;
+  left_without: number;
+  working_hosts: number;
+  working_elsewhere: number;
+}
+
+interface RunFigures {
+  succeeded: number;
+  failed: number;
+  inconclusive: number;
+  flops?: number | null;
+}
+
+interface FailureGroup {
+  kind: string;
+  subject: string;
+  text: string;
+  runs: number;
+  hosts: number;
+  refused_now: number;
+  example: string;
+}
+
+interface Rivalry extends VersionName {
+  app: string;
+  of_real_jobs: boolean;
+  hosts: number;
+  faster_on: number;
+  speed_ratio: number;
+}
+
+interface VersionFigures extends VersionName {
+  app: string;
+  state: "live" | "rollout" | "halted" | "retired";
+  rollout_percent: number | null;
+  chosen: number;
+  hosts: number;
+  failing_hosts: number;
+  success_rate: number | null;
+  trials: RunFigures;
+  jobs: RunFigures;
+  failures: FailureGroup[];
+  rivals: Rivalry[];
+}
+
+interface VersionsReport extends Extent {
+  versions: VersionFigures[];
+}
+
+interface Rollouts {
+  evidence: (VersionName & { app: string; text: string })[];
 }
 
 type Effect = "lost" | "gained" | "changed" | "unknown";
@@ -312,7 +481,7 @@ interface Diff extends Extent, Record<Effect, number> {
 
 interface LintFinding {
   line: number;
-  severity: "error" | "warning";
+  severity: "error" | "warning" | "note";
   message: string;
   fix: string;
 }
@@ -326,4 +495,6 @@ interface Visit {
   subject: string;
   query: URLSearchParams;
   signal: AbortSignal;
+  /** Only the admins' views get it. */
+  status?: Status;
 }

@@ -1,37 +1,34 @@
+// The page as a whole. The files that it imports hold the tests of each part.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { startBrowser, startServer, testData } from "./harness.js";
+import { test } from "node:test";
+import {
+  bracketedName,
+  classFile,
+  focused,
+  markup,
+  open,
+  ownServer,
+  pressAndAnswer,
+  region,
+  sees,
+  server,
+  title,
+} from "./suite.js";
+import "./fleet.js";
+import "./volunteers.js";
+import "./what-if.js";
 
-const markup = `<img src=x onerror="document.title='run'"><b>&amp;</b>`;
-const bracketedName = "Intel(R) UHD Graphics 770 [0xa780]";
-const oddHost = JSON.stringify({
-  platforms: ["x86_64-pc-linux-gnu"],
-  os_name: `Linux ${markup}`,
-  os_version: "W".repeat(150),
-  cpu: { vendor: "GenuineIntel", model: markup, count: 8 },
-  gpus: [
-    {
-      name: bracketedName,
-      vendor: "Intel(R) Corporation",
-      platform_vendor: "Intel(R) Corporation",
-      platform_version: "OpenCL 3.0",
-      device_version: "OpenCL 3.0 NEO",
-      driver_version: "22.53.25242.13",
-      global_memory: 51170 * 2 ** 20,
-    },
-  ],
-});
-const oldCard = testData("golden/hosts/linux-gt430-little-free-ram.xml");
-const classFile = testData("web/plan_class_spec.xml");
 const everyView = [
   ["overview", "Overview"],
   ["hosts", "Hosts"],
   ["hosts/1", "Host 1"],
-  ["classes", "Classes and versions"],
+  ["classes", "Classes"],
+  ["versions", "Versions"],
+  ["hosts?of=reach&is=fail", "Hosts"],
   ["classes/cuda_12", "cuda_12"],
   ["versions/nbody%2F2.10%2Fwindows_x86_64__cuda_12", "nbody/2.10/windows_x86_64__cuda_12"],
   ["what-if", "What if"],
@@ -39,60 +36,17 @@ const everyView = [
   ["requirements", "Requirements"],
 ];
 
-let server;
-let browser;
-
-before(async () => {
-  server = await startServer({ reports: [oddHost, oldCard], synthetic: 4498 });
-  browser = await startBrowser();
-});
-
-after(async () => {
-  await browser?.close();
-  assert.equal(await server?.stop(), 0);
-});
-
-const title = (page, name) => page.getByRole("heading", { level: 1, name, exact: true }).waitFor();
-const sees = (scope, text) => scope.getByText(text).filter({ visible: true }).first().waitFor();
-const region = (page, name) => page.getByRole("region", { name, exact: true });
-const focused = (page) => page.evaluate(() => document.activeElement.textContent);
-
-/** Opens a view in a new tab. Any script error, broken policy or outside request fails the test. */
-async function open(t, view, { site = server, admin = true, ...options } = {}) {
-  const page = await browser.newPage(options);
-  page.setDefaultTimeout(120_000);
-  const problems = [];
-  page.on("pageerror", (error) => problems.push(error.message));
-  page.on("console", (message) => {
-    const isStatus = message.text().startsWith("Failed to load resource");
-    if (message.type() === "error" && !isStatus) problems.push(message.text());
-  });
-  page.on("request", (sent) => {
-    const url = sent.url().split("#")[0];
-    if (!url.startsWith(site.url) || url.includes(site.token)) problems.push(url);
-  });
-  t.after(async () => {
-    await page.close();
-    assert.deepEqual(problems, []);
-  });
-  if (admin) {
-    await page.goto(`${site.url}#token=${site.token}`);
-    await title(page, "Overview");
-  }
-  await page.goto(`${site.url}#/${view}`);
-  return page;
-}
-
 test("the overview charts a fleet that it calls synthetic, and counts it exactly", async (t) => {
-  const page = await open(t, "overview");
+  const page = await open(t, "check", { admin: false });
+  await page.goto(`${server.url}#token=${server.token}`);
   await sees(page, "Synthetic fleet.");
-  await sees(page, "Exact: 4,500 hosts");
+  await sees(page, "Exact: 300 hosts");
   await sees(region(page, "GPU vendors"), "NVIDIA");
   await sees(region(page, "OpenCL versions"), "3.0");
   await sees(region(page, "GPU drivers"), /NVIDIA \d+/);
   await sees(region(page, "Reach of each class"), "cuda_12");
   await sees(region(page, "Unserved hardware"), /Intel GPU/);
-  await sees(region(page, "Failed trials"), /runs failed/);
+  await sees(region(page, "Failed trials and jobs"), /runs failed/);
   assert.ok(!page.url().includes(server.token));
   assert.ok(!server.log().includes(server.token));
 });
@@ -110,22 +64,25 @@ test("a deep link asks for the token, refuses a wrong one, and ends at sign-out"
   await page.reload();
   await title(page, "Host 2");
 
+  await page.goto(`${server.url}#token=outdated`);
+  await sees(page.getByRole("alert"), "The token in that link is not");
+  await title(page, "Overview");
+
   await page.getByRole("button", { name: "Sign out" }).click();
   await title(page, "Sign in");
   await page.goto(`${server.url}#token=outdated`);
-  await page.waitForURL(/overview/);
-  await page.getByRole("button", { name: "Sign out" }).waitFor({ state: "hidden" });
+  await sees(page.getByRole("alert"), "The token in that link is not");
   await title(page, "Sign in");
 });
 
 test("hosts are paged and searched, and the back button returns to each", async (t) => {
   const page = await open(t, "hosts");
   await page.getByRole("link", { name: "Next" }).click();
-  await sees(page, "Page 2 of 180");
-  await page.getByRole("link", { name: "Host 4475" }).click();
+  await sees(page, "Page 2 of 12");
+  await page.getByRole("link", { name: "Host 275" }).click();
   await sees(page, "Synthetic host.");
   await page.goBack();
-  await sees(page, "Page 2 of 180");
+  await sees(page, "Page 2 of 12");
 
   await page.getByRole("searchbox").fill("onerror [0xa780]");
   await sees(page, /^1 host$/);
@@ -162,28 +119,6 @@ test("a verdict opens to what each condition needs and what the host has", async
   await sees(page.getByRole("alert"), "There is no host 999999");
 });
 
-test("funnels narrow from all hosts to those that pass, or are sent the version", async (t) => {
-  const page = await open(t, "classes");
-  await sees(page, "Exact: 4,500 hosts");
-  const numbers = async (selector) =>
-    (await page.locator(selector).allInnerTexts()).map((text) => Number(text.replace(",", "")));
-  for (const [link, name] of [
-    [/^cuda_12$/, "cuda_12"],
-    [/windows_x86_64/, /^nbody/],
-  ]) {
-    await page.getByRole("link", { name: link }).first().click();
-    await title(page, name);
-    const counts = await numbers(".funnel .count");
-    assert.equal(counts[0], 4500);
-    assert.deepEqual(
-      counts,
-      counts.toSorted((a, b) => b - a),
-    );
-    assert.equal(counts.at(-1), (await numbers(".tiles .value"))[0]);
-    assert.ok(counts.at(-1) > 0);
-  }
-});
-
 test("the editor lints as one types, shows who loses, and writes nothing", async (t) => {
   const page = await open(t, "what-if");
   const editor = page.getByRole("textbox", { name: "plan_class_spec.xml" });
@@ -202,7 +137,7 @@ test("the editor lints as one types, shows who loses, and writes nothing", async
   const draft = classFile.replace(">1536<", ">8192<");
   await editor.fill(draft);
   const effect = region(page, "Effect on the fleet");
-  await sees(effect, "Exact: 4,500 hosts");
+  await sees(effect, "Exact: 300 hosts");
   await sees(effect.getByRole("listitem").filter({ hasText: "Lose" }), /8192 MiB/);
   await page.reload();
   assert.equal(await editor.inputValue(), draft);
@@ -213,12 +148,13 @@ test("the editor lints as one types, shows who loses, and writes nothing", async
 
   await editor.fill("not XML");
   await effect.getByRole("alert").waitFor();
-  await page.getByRole("button", { name: "Reset" }).click();
+  await pressAndAnswer(page, "Reset", "accept");
   await sees(effect, "Change a class");
 });
 
 test("an estimate is marked as one until the exact count replaces it", async (t) => {
-  const page = await open(t, "what-if");
+  // The server counts up to 2,000 hosts at once.
+  const page = await open(t, "what-if", { site: await ownServer(t, { synthetic: 2500 }) });
   let release;
   const released = new Promise((resolve) => {
     release = resolve;
@@ -235,29 +171,12 @@ test("an estimate is marked as one until the exact count replaces it", async (t)
   await sees(effect, /≈\d/);
 
   release();
-  await sees(effect, "Exact: 4,500 hosts");
+  await sees(effect, "Exact: 2,500 hosts");
   assert.doesNotMatch(await effect.innerText(), /≈/);
-});
 
-test("a volunteer reads the requirements and checks a computer, with no login", async (t) => {
-  const page = await open(t, "requirements", { admin: false });
-  await sees(page.getByRole("article").filter({ hasText: "cuda_12" }), "at least 2048 MiB");
-
-  await page.getByRole("link", { name: "check yours" }).click();
-  const box = page.getByLabel("A report, or clinfo's output");
-  const answer = region(page, "What this project would send");
-  const onAmd = answer.getByRole("article").filter({ hasText: "on AMD GPU" });
-  await box.fill(testData("web/clinfo.txt"));
-  await sees(onAmd, "Unknown: the report lacks a fact");
-  await page.getByLabel("Platform").selectOption("Linux, 64-bit");
-  await onAmd.getByRole("heading", { name: "Version 2.10 opencl_amd" }).waitFor();
-
-  const sending = page.waitForRequest(/judge/);
-  await box.fill(oldCard.replace(/<authenticator>\w*/, "<authenticator>my-secret"));
-  assert.match((await sending).postData(), /<authenticator><\/authenticator>/);
-  await sees(answer.getByRole("article").filter({ hasText: "on NVIDIA GPU" }), "Nothing");
-  await box.fill("my computer is fast");
-  await page.getByRole("alert").waitFor();
+  await page.getByRole("link", { name: "Overview" }).click();
+  await sees(region(page, "Failed trials and jobs"), /runs failed/);
+  await sees(page, "Exact: 2,500 hosts");
 });
 
 test("the keyboard alone reaches a host, and its focus shows", async (t) => {
@@ -267,14 +186,14 @@ test("the keyboard alone reaches a host, and its focus shows", async (t) => {
   await page.keyboard.press("Tab");
   assert.equal(await focused(page), "Skip to content");
   for (const key of ["Enter", "Tab", "Tab"]) await page.keyboard.press(key);
-  assert.equal(await focused(page), "Host 4500");
+  assert.equal(await focused(page), "Host 300");
   assert.equal(
     await page.evaluate(() => getComputedStyle(document.activeElement).outlineStyle),
     "solid",
   );
   await page.keyboard.press("Enter");
-  await title(page, "Host 4500");
-  assert.equal(await focused(page), "Host 4500");
+  await title(page, "Host 300");
+  assert.equal(await focused(page), "Host 300");
 });
 
 test("no view scrolls sideways on a phone, or shows a missing value", async (t) => {
@@ -321,22 +240,7 @@ test("the page works under a reverse proxy's sub-path", async (t) => {
   await title(page, "Host 2");
 });
 
-test("an empty fleet says how to fill it, and a stopped server says so", async (t) => {
-  const site = await startServer();
-  t.after(() => site.stop());
-  const page = await open(t, "overview", { site });
-  for (const [view, name] of [everyView[0], everyView[1], everyView[3]]) {
-    await page.goto(`${site.url}#/${view}`);
-    await title(page, name);
-    await sees(page, "No hosts yet");
-  }
-  await site.stop();
-  await page.getByRole("link", { name: "Hosts" }).click();
-  await sees(page.getByRole("alert"), "The server does not answer");
-});
-
 test("without a token the fleet's pages say how to make one", async (t) => {
-  const site = await startServer({ withToken: false });
-  t.after(() => site.stop());
+  const site = await ownServer(t, { withToken: false });
   await sees(await open(t, "overview", { site, admin: false }), "hostfit-server init PROJECT");
 });

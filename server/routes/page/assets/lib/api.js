@@ -4,10 +4,12 @@ export class ApiError extends Error {
   /**
    * @param {number} status  0 when no answer came.
    * @param {string} message
+   * @param {Diagnostic} [diagnostic]  The fault in a posted text.
    */
-  constructor(status, message) {
+  constructor(status, message, diagnostic) {
     super(message);
     this.status = status;
+    this.diagnostic = diagnostic;
   }
 }
 
@@ -24,7 +26,7 @@ export const couldBeToken = (text) => /^[ -~]+$/.test(text);
  * @param {object} options
  * @param {AbortSignal} [options.signal]
  * @param {Record<string, string>} [options.query]
- * @param {string} [options.body]  Makes it a POST.
+ * @param {BodyInit} [options.body]  Makes it a POST.
  * @param {string} [options.token]  In place of the remembered one.
  * @returns {Promise<Answer>}
  */
@@ -46,5 +48,6 @@ export async function call(route, { signal, query, body, token } = {}) {
     adminToken.set(null);
     tokenEvents.dispatchEvent(new Event("rejected"));
   }
-  throw new ApiError(response.status, answer?.error ?? `the server answered ${response.status}`);
+  const message = answer?.error ?? `the server answered ${response.status}`;
+  throw new ApiError(response.status, message, answer?.message ? answer : undefined);
 }

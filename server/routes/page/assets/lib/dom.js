@@ -48,7 +48,34 @@ export function svg(tag, attributes, ...content) {
 }
 
 /**
- * Replaces what `parent` holds. The keyboard's focus stays at the same place in it.
+ * The folds in `parent`, by keys that stay the same when their figures change.
+ * @param {Element} parent
+ */
+function foldsIn(parent) {
+  /** @type {Map<string, HTMLDetailsElement>} */
+  const folds = new Map();
+  for (const fold of parent.querySelectorAll("details")) {
+    let key = fold.dataset.fold ?? fold.firstChild?.textContent?.replace(/[\d≈,.]/g, "") ?? "";
+    while (folds.has(key)) key += "+";
+    folds.set(key, fold);
+  }
+  return folds;
+}
+
+/** @param {Element} parent */
+export const openFolds = (parent) =>
+  new Set([...foldsIn(parent)].filter(([, fold]) => fold.open).map(([key]) => key));
+
+/**
+ * @param {Element} parent
+ * @param {Set<string>} keys
+ */
+export function reopenFolds(parent, keys) {
+  for (const [key, fold] of foldsIn(parent)) fold.open ||= keys.has(key);
+}
+
+/**
+ * Replaces what `parent` holds. Open folds stay open, and the keyboard's focus stays in its place.
  * @param {Element} parent
  * @param {Content[]} content
  */
@@ -56,7 +83,9 @@ export function fill(parent, ...content) {
   const stops = () =>
     /** @type {HTMLElement[]} */ ([...parent.querySelectorAll("a,button,summary")]);
   const focused = stops().findIndex((stop) => stop.matches(":focus"));
+  const open = openFolds(parent);
   parent.replaceChildren(...flatten(content));
+  reopenFolds(parent, open);
   stops()[focused]?.focus({ preventScroll: true });
 }
 

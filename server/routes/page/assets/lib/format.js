@@ -27,6 +27,28 @@ export function hostCount(count, extent) {
 }
 
 /**
+ * @param {number} count
+ * @param {Extent} extent
+ */
+export const countedHosts = (count, extent) =>
+  `${hostCount(count, extent)} ${count === 1 ? "host" : "hosts"}`;
+
+/**
+ * A share of all hosts.
+ * @param {number} count
+ * @param {Extent} extent
+ */
+export const hostShare = (count, extent) =>
+  percent(count, extent.hosts).replace(/^(?=\d)/, extent.estimate ? "≈" : "");
+
+/**
+ * The speed of some hosts together.
+ * @param {number} value
+ * @param {Extent} extent
+ */
+export const fleetFlops = (value, extent) => `${extent.estimate ? "≈" : ""}${flops(value)}`;
+
+/**
  * Never rounds some to none, or most to all.
  * @param {number} part
  * @param {number} total
@@ -95,7 +117,9 @@ export const versionLabel = ({ version, platform, plan_class }) =>
  * @param {string} text
  */
 export const capitalised = (text) =>
-  text.replace(/^[a-z](?=[a-z']*(?:,? |$))/, (letter) => letter.toUpperCase());
+  text.replace(/^(?!macOS|glibc|hostfit|clinfo)[a-z](?=[a-z']*(?:[,:]? |$))/, (letter) =>
+    letter.toUpperCase(),
+  );
 
 /**
  * @param {Record<string, string>} names
@@ -131,6 +155,9 @@ export const sourceName = namer({
   scheduler_request: "BOINC client",
   host_info: "BOINC file",
   clinfo: "clinfo output",
+  event_log: "BOINC's event log",
+  coproc_info: "coproc_info.xml",
+  boinccmd: "boinccmd output",
   statistics_export: "statistics export",
 });
 

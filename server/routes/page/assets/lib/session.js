@@ -31,5 +31,7 @@ function remembered(storage, name) {
 
 export const adminToken = remembered("sessionStorage", "token");
 export const classDraft = remembered("sessionStorage", "draft");
+/** The project's file as it was when the draft was made. */
+export const draftBase = remembered("sessionStorage", "draft-base");
 export const pastedReport = remembered("sessionStorage", "report");
 export const chosenTheme = remembered("localStorage", "theme");

@@ -1,7 +1,8 @@
 // The small pieces that every view is made of.
 import { address } from "../lib/address.js";
 import { h } from "../lib/dom.js";
-import { ago, capitalised, resourceName } from "../lib/format.js";
+import { ago, capitalised, hostCount, resourceName } from "../lib/format.js";
+import { groupAddress } from "../lib/groups.js";
 import { icon } from "./icons.js";
 
 /**
@@ -102,20 +103,23 @@ export function banner(tone, picture, ...content) {
   return h("div", `banner ${tone}`, icon(picture), h("div", "", content));
 }
 
-/** @param {unknown} error */
-export function errorBanner(error) {
+/**
+ * @param {unknown} error
+ * @param {Content[]} details
+ */
+export function errorBanner(error, ...details) {
   const message = error instanceof Error ? error.message : String(error);
-  const element = banner("fail", "alert", capitalised(message));
+  const element = banner("fail", "alert", capitalised(message), details);
   element.setAttribute("role", "alert");
   return element;
 }
 
 /**
  * @param {string} title
- * @param {string} which  Such as "These hosts were".
+ * @param {Content} which  Such as "These hosts were".
  */
 export function syntheticBanner(title, which) {
-  const text = [` ${which} made up by `, code("hostfit-server generate"), "."];
+  const text = [" ", which, " made up by ", code("hostfit-server generate"), "."];
   return banner("warning", "flask", h("strong", "", `${title}.`), text);
 }
 
@@ -159,6 +163,75 @@ export function table(titles, rows) {
  */
 export const fold = (summary, ...content) => h("details", "", h("summary", "", summary), content);
 
+/**
+ * A fold that stays open when its summary changes.
+ * @param {string} key
+ * @param {Content} summary
+ * @param {Content[]} content
+ */
+export const keyedFold = (key, summary, ...content) =>
+  h("details", { "data-fold": key }, h("summary", "", summary), content);
+
+/**
+ * The first `shown` items, and a fold with the rest.
+ * @template Item
+ * @param {string} key
+ * @param {Item[]} items
+ * @param {number} shown
+ * @param {(items: Item[]) => Content} list
+ */
+export function withMore(key, items, shown, list) {
+  // A fold for one item would take as much room as the item.
+  const rest = items.length > shown + 1 ? items.slice(shown) : [];
+  const first = list(items.slice(0, items.length - rest.length));
+  return [first, rest.length > 0 && keyedFold(key, `${rest.length} more`, list(rest))];
+}
+
+/**
+ * A count that leads to its hosts, if it has any.
+ * @param {Content} text
+ * @param {number} hosts
+ * @param {Group} [group]
+ */
+export const groupLink = (text, hosts, group) =>
+  group && hosts > 0 ? h("a", { class: "hosts", href: groupAddress(group) }, text) : text;
+
+/**
+ * @param {number} hosts
+ * @param {Extent} extent
+ * @param {Group} [group]
+ */
+export const countLink = (hosts, extent, group) =>
+  groupLink(hostCount(hosts, extent), hosts, group);
+
+/**
+ * The server puts commands between backticks, and spells out lines for BOINC's cc_config.xml.
+ * @param {string} text
+ */
+export function withCode(text) {
+  return text.split(/(`[^`]+`|<exclude_gpu>.*<\/exclude_gpu>)/).map((piece, at) => {
+    if (at % 2 === 0) return piece;
+    if (piece.startsWith("`")) return code(piece.slice(1, -1));
+    return codeBlock(piece.replaceAll("</exclude_gpu><", "</exclude_gpu>\n<"));
+  });
+}
+
+/**
+ * @template {string} Value
+ * @param {string} label
+ * @param {[Value, string][]} options
+ * @param {Value} chosen
+ * @param {(value: Value) => void} onChoose
+ */
+export function radioSwitch(label, options, chosen, onChoose) {
+  const choices = options.map(([value, text]) => {
+    const input = h("input", { type: "radio", name: label, checked: value === chosen });
+    input.addEventListener("change", () => onChoose(value));
+    return h("label", "", input, text);
+  });
+  return h("div", { class: "switch", role: "radiogroup", "aria-label": label }, choices);
+}
+
 /** @param {number} unixTime */
 export function timeAgo(unixTime) {
   const date = new Date(unixTime * 1000);
@@ -166,10 +239,13 @@ export function timeAgo(unixTime) {
   return h("time", attributes, ago(Date.now() / 1000 - unixTime));
 }
 
-/** @param {SampleHost[]} samples */
-export function sampleLinks(samples) {
+/**
+ * @param {SampleHost[]} samples
+ * @param {string} [draft]  What a draft is compared by, if the hosts are to be shown with it.
+ */
+export function sampleLinks(samples, draft = "") {
   const items = samples.map(({ id, description }) =>
-    h("li", "", h("a", { href: address("hosts", id) }, `Host ${id}`), " ", description),
+    h("li", "", h("a", { href: address("hosts", id, { draft }) }, `Host ${id}`), " ", description),
   );
   return h("ul", "samples", items);
 }

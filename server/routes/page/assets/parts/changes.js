@@ -1,7 +1,16 @@
 // What an edit of the classes would do to the fleet.
 import { h } from "../lib/dom.js";
-import { capitalised, counted, flops, hostCount, percent } from "../lib/format.js";
-import { fold, quiet, resourceTag, sampleLinks, tag } from "./blocks.js";
+import { capitalised, countedHosts, fleetFlops, hostShare } from "../lib/format.js";
+import {
+  countLink,
+  groupLink,
+  keyedFold,
+  quiet,
+  resourceTag,
+  sampleLinks,
+  tag,
+  withMore,
+} from "./blocks.js";
 import { statTiles } from "./charts.js";
 import { faultBanners } from "./reach.js";
 
@@ -13,25 +22,31 @@ const effects = {
   unknown: { label: "Unknown", tone: "unknown" },
 };
 
-const changesShown = 40;
+const changesShown = 12;
 
 /**
  * @param {Change} change
  * @param {Extent} extent
+ * @param {string} compare
  */
-function changeRow(change, extent) {
+function changeRow(change, extent, compare) {
   const { label, tone } = effects[change.effect];
-  const { before, after } = change;
+  const { effect, app, resource, before, after, cause } = change;
   const move = before === after ? before : `${before || "nothing"} → ${after || "nothing"}`;
-  const hosts = `${hostCount(change.hosts, extent)} ${change.hosts === 1 ? "host" : "hosts"}`;
-  const speed = change.flops > 0 && h("span", "share", flops(change.flops));
+  const group = { of: "effect", is: effect, compare, app, resource, before, after, cause };
+  const hosts = groupLink(countedHosts(change.hosts, extent), change.hosts, group);
+  const speed = change.flops > 0 && h("span", "share", fleetFlops(change.flops, extent));
   return h(
     "li",
     "",
     h("p", "split", h("span", "", tag(label, tone), " ", h("strong", "", hosts)), " ", speed),
-    h("p", "", capitalised(change.cause)),
+    h("p", "", capitalised(change.cause.replace(" -> ", " → "))),
     h("p", "note", resourceTag(change.resource), ` · ${change.app} ${move}`),
-    fold("Sample hosts", sampleLinks(change.samples)),
+    keyedFold(
+      [label, change.app, change.resource, move, change.cause].join(),
+      "Sample hosts",
+      sampleLinks(change.samples, compare),
+    ),
   );
 }
 
@@ -45,16 +60,18 @@ function noChange(diff) {
 
 /** @param {Diff} diff */
 export function diffReport(diff) {
+  const compare = diff.compares_versions ? "versions" : "classes";
   const tiles = Object.entries(effects).map(([effect, { label, tone }]) => {
     const hosts = diff[/** @type {Effect} */ (effect)];
-    return { label, key: tone, value: hostCount(hosts, diff), note: percent(hosts, diff.hosts) };
+    const value = countLink(hosts, diff, { of: "effect", is: effect, compare });
+    return { label, key: tone, value, note: hostShare(hosts, diff) };
   });
-  const rows = diff.changes.slice(0, changesShown).map((change) => changeRow(change, diff));
-  const more = diff.changes.length - rows.length;
+  const rows = diff.changes.map((change) => changeRow(change, diff, compare));
   return [
     statTiles(tiles),
     faultBanners(diff.new_faults),
-    rows.length > 0 ? h("ul", "rows", rows) : noChange(diff),
-    more > 0 && quiet(`hostfit-server diff lists ${counted(more, "more group")}.`),
+    rows.length > 0
+      ? withMore("changes", rows, changesShown, (some) => h("ul", "rows", some))
+      : noChange(diff),
   ];
 }

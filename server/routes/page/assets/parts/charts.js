@@ -1,8 +1,10 @@
 // Charts. Each gives its figures as text too, so that colour and length are never the only sign.
 import { h, svg } from "../lib/dom.js";
-import { hostCount, percent } from "../lib/format.js";
+import { hostCount, hostShare } from "../lib/format.js";
+import { labelFields } from "../lib/groups.js";
+import { countLink, groupLink, withMore } from "./blocks.js";
 
-/** @typedef {{label: string, hosts: number, key: string}} Slice */
+/** @typedef {{label: string, hosts: number, key: string, group?: Group}} Slice */
 
 /** @type {[RegExp, string][]} */
 const colourKeys = [
@@ -23,10 +25,11 @@ export const keyOf = (label) => colourKeys.find(([pattern]) => pattern.test(labe
 /**
  * @param {number} hosts
  * @param {Extent} extent
+ * @param {Group} [group]
  */
-function figures(hosts, extent) {
-  const share = h("span", "share", percent(hosts, extent.hosts));
-  return h("span", "figures", h("span", "count", hostCount(hosts, extent)), " ", share);
+function figures(hosts, extent, group) {
+  const share = h("span", "share", hostShare(hosts, extent));
+  return h("span", "figures", h("span", "count", countLink(hosts, extent, group)), " ", share);
 }
 
 /**
@@ -42,26 +45,53 @@ export function meter(parts, total) {
 }
 
 /**
+ * A meter for a table's cell, with its share of all hosts.
+ * @param {Content} bar
+ * @param {number} hosts
+ * @param {Extent} extent
+ */
+export const gauge = (bar, hosts, extent) =>
+  h("div", "gauge", bar, h("span", "share", hostShare(hosts, extent)));
+
+/**
  * @param {Content} label
  * @param {number} hosts
  * @param {Extent} extent
  * @param {Content} bar
+ * @param {Group} [group]
  */
-export function barRow(label, hosts, extent, bar) {
-  return h("li", "", h("span", "label", label), " ", figures(hosts, extent), bar);
+export function barRow(label, hosts, extent, bar, group) {
+  return h("li", "", h("span", "label", label), " ", figures(hosts, extent, group), bar);
+}
+
+const barsShown = 7;
+
+/**
+ * @param {string} name  Tells the chart from the page's others.
+ * @param {Slice[]} slices
+ * @param {Extent} extent
+ */
+export function barChart(name, slices, extent) {
+  const longest = Math.max(...slices.map(({ hosts }) => hosts));
+  const rows = slices.map(({ label, hosts, key, group }) =>
+    barRow(label, hosts, extent, meter([{ hosts, key }], longest), group),
+  );
+  return withMore(name, rows, barsShown, (some) => h("ul", "bars", some));
 }
 
 /**
- * @param {Count[]} counts
- * @param {Extent} extent
- * @param {(label: string) => string} [key]
+ * One list of the census, with the hosts behind each label.
+ * @param {Census} census
+ * @param {CensusChart} chart
+ * @returns {Slice[]}
  */
-export function barChart(counts, extent, key = keyOf) {
-  const longest = Math.max(...counts.map(({ hosts }) => hosts));
-  const rows = counts.map(({ label, hosts }) =>
-    barRow(label, hosts, extent, meter([{ hosts, key: key(label) }], longest)),
-  );
-  return h("ul", "bars", rows);
+export function slicesOf(census, chart) {
+  return census[chart].map(({ label, hosts }) => ({
+    label,
+    hosts,
+    key: keyOf(label),
+    group: { of: "census", chart, ...labelFields(census[chart], label) },
+  }));
 }
 
 /**
@@ -69,18 +99,23 @@ export function barChart(counts, extent, key = keyOf) {
  * @param {Extent} extent
  */
 export function legend(slices, extent) {
-  const rows = slices.map(({ label, hosts, key }) =>
-    h("li", "", h("span", { class: "keyed", "data-key": key }, label), " ", figures(hosts, extent)),
+  const rows = slices.map(({ label, hosts, key, group }) =>
+    h(
+      "li",
+      "",
+      h("span", { class: "keyed", "data-key": key }, label),
+      " ",
+      figures(hosts, extent, group),
+    ),
   );
   return h("ul", "legend", rows);
 }
 
 /**
- * @param {Count[]} counts
+ * @param {Slice[]} slices
  * @param {Extent} extent
  */
-export function ringChart(counts, extent) {
-  const slices = counts.map((count) => ({ ...count, key: keyOf(count.label) }));
+export function ringChart(slices, extent) {
   const total = slices.reduce((sum, { hosts }) => sum + hosts, 0);
   const gap = slices.length > 1 ? 0.7 : 0;
   let start = 0;
@@ -105,13 +140,13 @@ export function ringChart(counts, extent) {
  */
 export function columnChart(slices, extent) {
   const tallest = Math.max(...slices.map(({ hosts }) => hosts));
-  const columns = slices.map(({ label, hosts, key }) =>
+  const columns = slices.map(({ label, hosts, key, group }) =>
     h(
       "li",
       { title: `${hostCount(hosts, extent)} hosts` },
       h("span", "label", label),
       h("i", { "data-key": key, "--share": hosts / tallest }),
-      h("span", "share", percent(hosts, extent.hosts)),
+      h("span", "share", groupLink(hostShare(hosts, extent), hosts, group)),
     ),
   );
   return h("ul", "columns", columns);
@@ -137,7 +172,7 @@ export function waffleChart(slices) {
 }
 
 /**
- * @param {{label: string, value: string, note?: string, key?: string}[]} tiles
+ * @param {{label: string, value: Content, note?: string, key?: string}[]} tiles
  */
 export function statTiles(tiles) {
   const items = tiles.map(({ label, value, note, key }) =>

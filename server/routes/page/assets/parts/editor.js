@@ -70,10 +70,20 @@ export class Editor {
     this.#redraw();
   }
 
+  get caret() {
+    return this.#input.selectionStart;
+  }
+
+  set caret(offset) {
+    this.#input.setSelectionRange(offset, offset);
+  }
+
   /** @param {LintFinding[]} findings */
   markLines(findings) {
     for (const { node } of this.#lines) node.classList.remove("error", "warning");
-    for (const { line, severity } of findings) this.#lines[line - 1]?.node.classList.add(severity);
+    for (const { line, severity } of findings) {
+      if (severity !== "note") this.#lines[line - 1]?.node.classList.add(severity);
+    }
   }
 
   /** @param {number} line  From 1. */

@@ -1,15 +1,14 @@
 // What a view's fleet figures rest on: a count or a sample, how old, and whether made-up hosts.
 import { fill, h } from "../lib/dom.js";
-import { ago, counted, hostCount, number, percent } from "../lib/format.js";
-import { follow } from "../lib/survey.js";
-import { banner, errorBanner, syntheticBanner } from "./blocks.js";
+import { follow } from "../lib/follow.js";
+import { ago, counted, number, percent } from "../lib/format.js";
+import { banner, errorBanner, groupLink, syntheticBanner } from "./blocks.js";
 
 /** @param {Extent} extent */
 function caveats(extent) {
+  const some = groupLink(number(extent.synthetic), extent.synthetic, { of: "synthetic" });
   const which =
-    extent.synthetic >= extent.hosts
-      ? "These hosts were"
-      : `${hostCount(extent.synthetic, extent)} of these hosts were`;
+    extent.synthetic >= extent.hosts ? "These hosts were" : [some, " of these hosts were"];
   const damaged = `Left out as damaged: ${counted(extent.unreadable, "stored report")}.`;
   return [
     extent.synthetic > 0 && syntheticBanner("Synthetic fleet", which),
@@ -17,7 +16,7 @@ function caveats(extent) {
   ];
 }
 
-/** @param {Survey<Extent>[]} replies */
+/** @param {Bulletin<Extent>[]} replies */
 function describe(replies) {
   const sampled = replies.find(({ answer }) => answer?.estimate)?.answer;
   if (sampled) return `Estimate from ${number(sampled.examined)} hosts`;
@@ -27,14 +26,17 @@ function describe(replies) {
 }
 
 export class Freshness {
-  /** @type {Map<string, Survey<Extent>>} */
+  /** @type {Map<string, Bulletin<Extent>>} */
   #replies = new Map();
   #words = h("span", { role: "status" });
   #progress = h("span", { class: "progress", "aria-hidden": "true" });
   /** For beside the heading. */
   badge = h("p", { class: "freshness", hidden: true }, this.#words, this.#progress);
+  #caveats = h("div", "stack");
+  /** Says so while the server does not answer. */
+  trouble = h("div", "stack");
   /** For above the figures. */
-  notices = h("div", "stack");
+  notices = [this.#caveats, this.trouble];
 
   /**
    * Follows one question, and keeps the badge and the notices true to its answer.
@@ -47,22 +49,23 @@ export class Freshness {
     return follow(route, options, {
       /** @param {Answer} answer */
       onAnswer: (answer) => {
-        fill(this.notices, caveats(answer));
+        fill(this.#caveats, caveats(answer));
         show(answer);
       },
       onReply: (reply) => this.#update(route, reply),
-      onError: (error) => {
+      onError: (error, triesAgain) => {
         this.#progress.textContent = "";
-        this.notices.append(errorBanner(error));
+        fill(this.trouble, errorBanner(error, triesAgain && ". Trying again…"));
       },
     });
   }
 
   /**
    * @param {string} route
-   * @param {Survey<Extent>} reply
+   * @param {Bulletin<Extent>} reply
    */
   #update(route, reply) {
+    fill(this.trouble);
     const replies = [...this.#replies.set(route, reply).values()];
     const done = replies.reduce((sum, each) => sum + (each.refining ? each.progress : 1), 0);
     const refining = replies.some((each) => each.refining);

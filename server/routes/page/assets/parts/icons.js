@@ -4,6 +4,7 @@ const paths = {
   overview: "M4 20V11M10 20V4M16 20v-6M21 20H3",
   hosts: "M4 5h16v6H4zM4 14h16v6H4zM8 8h.01M8 17h.01",
   classes: "M4 5h16l-6 7.5V19l-4-2v-4.5z",
+  layers: "M12 4 3 8.5l9 4.5 9-4.5zM3 12.5l9 4.5 9-4.5M3 16.5 12 21l9-4.5",
   branch: "M7 4v16M7 14h5a5 5 0 0 0 5-5V5M14 7l3-3 3 3",
   computer: "M3 5h18v12H3zM8 21h8M9 11l2 2 4-4",
   list: "M9 6h11M9 12h11M9 18h11M4.5 6h.01M4.5 12h.01M4.5 18h.01",

@@ -1,7 +1,7 @@
 // A machine and its devices, as it reported them.
 import { h } from "../lib/dom.js";
 import * as format from "../lib/format.js";
-import { banner, code, codeBlock, facts, fold, tag } from "./blocks.js";
+import { banner, code, codeBlock, facts, fold, resourceTag, section, tag } from "./blocks.js";
 import { icon } from "./icons.js";
 
 /**
@@ -40,7 +40,13 @@ function driverBlock(driver) {
       ["Version", driver.driver_version || null],
       ["Platform", driver.platform],
       ["Compute units", known(driver.compute_units, format.number) ?? false],
-      ["Measured", known(driver.measured_flops, format.flops) ?? false],
+      [
+        "Measured",
+        driver.measured_flops !== null && [
+          driver.measured_is_lower_bound && "at least ",
+          format.flops(driver.measured_flops),
+        ],
+      ],
       ["Failed at", driver.failed_step !== null && code(driver.failed_step)],
       ["Error", driver.error && code(driver.error)],
     ]),
@@ -64,16 +70,29 @@ function deviceCard(picture, key, kind, name, ...content) {
 
 /** @param {Machine} machine */
 function systemCard(machine) {
+  const libraries = machine.libraries.map(({ name, found }) =>
+    h("li", "split", code(name), found ? tag("found", "pass") : tag("missing", "fail")),
+  );
   const list = facts([
     ["Version", machine.os_version || null],
     ["Platforms", machine.platforms.join(", ") || null],
     ["Memory", known(machine.memory, format.bytes)],
-    ["Source", format.sourceName(machine.source)],
+    [
+      "Source",
+      [format.sourceName(machine.source), " ", machine.surveyed && tag("surveyed", "pass")],
+    ],
     ["BOINC", machine.client_version ?? false],
     ["VirtualBox", machine.virtualbox_version],
     ["Docker", machine.docker_version],
   ]);
-  return deviceCard("hosts", "rest", "System", machine.os_name, list);
+  return deviceCard(
+    "hosts",
+    "rest",
+    "System",
+    machine.os_name,
+    list,
+    libraries.length > 0 && fold("Libraries that apps need", h("ul", "", libraries)),
+  );
 }
 
 /** @param {Machine["cpu"]} cpu */
@@ -95,6 +114,9 @@ function gpuCard({ cuda, ...gpu }) {
   const cudaDriver =
     cuda?.driver_version || known(cuda?.driver_number ?? null, format.versionNumber);
   const list = facts([
+    ["In BOINC", gpu.unused && tag("not used", "warning")],
+    ["Device number", gpu.boinc_numbers.join(", ")],
+    ["Excluded apps", gpu.excluded_apps.join(", ")],
     ["Memory", known(gpu.memory, format.gpuMemory)],
     ["Peak", known(gpu.peak_flops, format.flops) ?? false],
     ["CUDA", known(cuda?.cuda_version ?? null, cudaVersion) ?? false],
@@ -106,6 +128,34 @@ function gpuCard({ cuda, ...gpu }) {
   ]);
   const kind = `${gpu.count > 1 ? `${gpu.count} × ` : ""}${format.resourceName(gpu.resource)}`;
   return deviceCard("card", gpu.resource, kind, gpu.name, list, gpu.drivers.map(driverBlock));
+}
+
+/**
+ * Only the title is ours. The rest is in the host's own words.
+ * @param {Machine} machine
+ */
+export function findingCards({ findings }) {
+  const cards = findings.map((finding) =>
+    h(
+      "article",
+      "card",
+      h(
+        "header",
+        "split wrap",
+        h("h3", "", finding.title || finding.code),
+        h(
+          "span",
+          "note",
+          finding.resources.map((resource) => [resourceTag(resource), " "]),
+        ),
+      ),
+      h("p", "", format.capitalised(finding.message)),
+      finding.advice && h("p", "way-out", icon("arrow"), format.capitalised(finding.advice)),
+      finding.command && codeBlock(finding.command),
+    ),
+  );
+  const note = h("p", "note", "The host wrote these texts and commands itself.");
+  return cards.length > 0 && section("What the survey found", note, cards);
 }
 
 /** @param {Machine} machine */

@@ -1,19 +1,19 @@
 // What a project would send to one machine, and why nothing else.
 import { h } from "../lib/dom.js";
 import * as format from "../lib/format.js";
-import { code, facts, fold, mark, quiet, resourceTag, tag } from "./blocks.js";
+import { code, facts, fold, mark, quiet, resourceTag, tag, withCode } from "./blocks.js";
 import { icon } from "./icons.js";
 
 /** @param {string} text */
 export function wayOut(text) {
-  return h("p", "way-out", icon("arrow"), h("span", "", format.capitalised(text)));
+  return h("div", "way-out", icon("arrow"), h("div", "", withCode(format.capitalised(text))));
 }
 
 /** @param {Sent} sent */
 function usage(sent) {
   const cpus = format.counted(sent.avg_ncpus, "CPU");
   return facts([
-    ["Platform", sent.platform],
+    ["Platform", format.platformName(sent.platform)],
     ["Runs on", [...new Set(sent.devices)].join(", ")],
     ["Driver", format.driverName(sent.opencl_driver ?? "")],
     ["Takes", sent.gpu_usage > 0 ? `${format.counted(sent.gpu_usage, "GPU")} and ${cpus}` : cpus],
@@ -48,31 +48,30 @@ function titleOf(selection) {
     return selection.outcome === "unknown" ? "Unknown: the report lacks a fact" : "Nothing";
   }
   const planClass = selection.plan_class && [" ", code(selection.plan_class)];
-  return [`Version ${format.versionNumber(selection.version)}`, planClass];
+  const word = selection.undecided ? "At least version" : "Version";
+  return [`${word} ${format.versionNumber(selection.version)}`, planClass];
 }
 
 /** @param {AppSelection} selection */
 function selectionCard(selection) {
   /** @param {string} text */
   const sentence = (text) => (text.startsWith(selection.app) ? text : format.capitalised(text));
+  const doubt = "A faster version may fit too, but the report lacks a fact that it asks for.";
+  const outcome = selection.undecided ? "unknown" : selection.outcome;
   const grounds =
     selection.version === null
       ? [
           selection.reasons.map(({ message }) => h("p", "", sentence(message))),
           selection.way_out && wayOut(selection.way_out),
         ]
-      : usage(selection);
+      : [usage(selection), selection.undecided && quiet(doubt)];
   const subject = h("p", "note", `${selection.app} on `, resourceTag(selection.resource));
   return h(
     "article",
-    { class: "card selection", "data-outcome": selection.outcome },
-    h(
-      "header",
-      "",
-      mark(selection.outcome),
-      h("div", "", subject, h("h3", "", titleOf(selection))),
-    ),
+    { class: "card selection", "data-outcome": outcome },
+    h("header", "", mark(outcome), h("div", "", subject, h("h3", "", titleOf(selection)))),
     grounds,
+    selection.was && h("p", "was", "Without the draft: ", titleOf(selection.was)),
     loserList(selection.losers),
   );
 }

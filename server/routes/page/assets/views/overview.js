@@ -1,22 +1,30 @@
 import { fill, h } from "../lib/dom.js";
-import { flops, hostCount, number } from "../lib/format.js";
-import { follow } from "../lib/survey.js";
-import { card, errorBanner, heading, quiet } from "../parts/blocks.js";
-import { barChart, columnChart, keyOf, ringChart, statTiles } from "../parts/charts.js";
-import { driverFailuresCard, trialsBeingCounted, trialsCard } from "../parts/failures.js";
+import { follow } from "../lib/follow.js";
+import { fleetFlops, number } from "../lib/format.js";
+import { card, countLink, errorBanner, groupLink, heading, quiet } from "../parts/blocks.js";
+import { barChart, columnChart, ringChart, slicesOf, statTiles } from "../parts/charts.js";
+import {
+  causesCard,
+  driverFailuresCard,
+  findingsCard,
+  trialsBeingCounted,
+  trialsCard,
+} from "../parts/failures.js";
 import { Freshness } from "../parts/freshness.js";
 import { classReachCard, emptyFleet, faultBanners, gapsCard, reachHero } from "../parts/reach.js";
 
 /** @param {Census} census */
 function censusTiles(census) {
+  const labels = ["no GPU", "unknown"];
+  const withGpu = { of: "census", is: "gpu", chart: "gpu_vendors", labels: JSON.stringify(labels) };
   const without = census.gpu_vendors
-    .filter(({ label }) => label === "no GPU" || label === "unknown")
+    .filter(({ label }) => labels.includes(label))
     .reduce((sum, { hosts }) => sum + hosts, 0);
   return statTiles([
-    { label: "Hosts", value: number(census.hosts) },
-    { label: "With a GPU", value: hostCount(census.hosts - without, census) },
-    { label: "GPU peak", value: flops(census.gpu_flops) },
-    { label: "CPU peak", value: flops(census.cpu_flops) },
+    { label: "Hosts", value: groupLink(number(census.hosts), census.hosts, { of: "all" }) },
+    { label: "With a GPU", value: countLink(census.hosts - without, census, withGpu) },
+    { label: "GPU peak", value: fleetFlops(census.gpu_flops, census) },
+    { label: "CPU peak", value: fleetFlops(census.cpu_flops, census) },
   ]);
 }
 
@@ -24,47 +32,54 @@ const mostColumns = 7;
 
 /** @param {Census} census */
 function openclChart(census) {
-  const slices = census.opencl_versions.map(({ label, hosts }) => ({
-    label: label.replace(/^OpenCL /, "").replace("no OpenCL", "none"),
-    hosts,
-    key: keyOf(label) === "none" ? "none" : "pass",
+  const slices = slicesOf(census, "opencl_versions").map((slice) => ({
+    ...slice,
+    label: slice.label.replace(/^OpenCL /, "").replace("no OpenCL", "none"),
+    key: slice.key === "none" ? "none" : "pass",
   }));
   // Versions in order, then the hosts that have none.
   slices.sort((a, b) => a.label.localeCompare(b.label, "en", { numeric: true }));
   const fits = slices.length <= mostColumns && slices.every(({ label }) => label !== "unknown");
-  if (fits) return columnChart(slices, census);
-  return barChart(slices, census, (label) => (/^\d/.test(label) ? "pass" : "none"));
+  return fits ? columnChart(slices, census) : barChart("opencl", slices, census);
 }
 
 /**
- * @param {Count[]} counts
  * @param {Census} census
+ * @param {CensusChart} chart
  */
-const topBars = (counts, census) =>
-  counts.length > 0 ? barChart(counts.slice(0, 7), census) : quiet("None was reported.");
+const bars = (census, chart) =>
+  census[chart].length > 0
+    ? barChart(chart, slicesOf(census, chart), census)
+    : quiet("None was reported.");
 
 /** @param {Census} census */
 const leadingCharts = (census) => [
-  card("GPU vendors", "Hosts with each; some have two", ringChart(census.gpu_vendors, census)),
+  card(
+    "GPU vendors",
+    "Hosts with each; some have two",
+    ringChart(slicesOf(census, "gpu_vendors"), census),
+  ),
   card("OpenCL versions", "The highest that each host offers", openclChart(census)),
-  card("GPU drivers", "The commonest releases", topBars(census.gpu_drivers, census)),
+  card("GPU drivers", "The commonest releases", bars(census, "gpu_drivers")),
 ];
 
 /** @param {Census} census */
 const furtherCharts = (census) => [
-  card("Sources", null, topBars(census.sources, census)),
-  card("CPU vendors", null, topBars(census.cpu_vendors, census)),
-  card("OpenCL CPU drivers", null, topBars(census.cpu_drivers, census)),
-  card("Systems", null, topBars(census.systems, census)),
-  card("Platforms", null, topBars(census.platforms, census)),
-  card("GPU models", null, topBars(census.gpu_models, census)),
+  card("Sources", null, bars(census, "sources")),
+  card("CPU vendors", null, bars(census, "cpu_vendors")),
+  card("OpenCL CPU drivers", null, bars(census, "cpu_drivers")),
+  card("Systems", null, bars(census, "systems")),
+  card("Platforms", null, bars(census, "platforms")),
+  card("GPU models", null, bars(census, "gpu_models")),
 ];
 
 /** @param {Visit} visit */
-export async function overview({ signal }) {
+export async function overview(visit) {
+  const { signal } = visit;
   const freshness = new Freshness();
   const [hero, tiles, trials, drivers] = [h("div", "stack"), h("div"), h("div"), h("div")];
   const [leading, reach, further] = [h("div", "thirds"), h("div", "halves"), h("div", "thirds")];
+  const [causes, findings] = [h("div", "stack"), h("div", "stack")];
   const body = h(
     "div",
     "stack",
@@ -72,6 +87,8 @@ export async function overview({ signal }) {
     tiles,
     leading,
     reach,
+    causes,
+    findings,
     h("div", "halves", trials, drivers),
     further,
   );
@@ -79,7 +96,7 @@ export async function overview({ signal }) {
 
   /** @param {Census} census */
   const showCensus = (census) => {
-    if (census.hosts === 0) return fill(body, emptyFleet());
+    if (census.hosts === 0) return fill(body, emptyFleet(visit));
     fill(tiles, censusTiles(census));
     fill(leading, leadingCharts(census));
     fill(drivers, driverFailuresCard(census));
@@ -90,16 +107,22 @@ export async function overview({ signal }) {
     fill(hero, faultBanners(coverage.faults), reachHero(coverage));
     fill(reach, classReachCard(coverage), gapsCard(coverage));
   };
+  /** @param {FleetFindings} found */
+  const showFindings = (found) => fill(findings, findingsCard(found));
   /** @param {Failures} failures */
-  const onAnswer = (failures) => fill(trials, trialsCard(failures));
+  const onAnswer = (failures) => {
+    fill(trials, trialsCard(failures));
+    fill(causes, causesCard(failures.causes));
+  };
 
   await Promise.all([
     freshness.follow("census", { signal }, showCensus),
     freshness.follow("coverage", { signal }, showCoverage),
+    freshness.follow("findings", { signal }, showFindings),
     follow(
       "failures",
       { signal },
-      { onAnswer, onError: (error) => fill(trials, errorBanner(error)) },
+      { onAnswer, onError: (error, triesAgain) => triesAgain || fill(trials, errorBanner(error)) },
     ),
   ]);
   const lead = "What the fleet is made of, and how much of it the project reaches.";

@@ -3,11 +3,14 @@ import { fill, h } from "../lib/dom.js";
 import { adminToken } from "../lib/session.js";
 import { code, codeBlock, errorBanner, heading } from "../parts/blocks.js";
 
-/** @param {string} token */
-async function signInWith(token) {
-  const wrong = new Error("that is not this project's admin token");
+/**
+ * @param {string} token
+ * @param {string} refusal  What to throw when the token is wrong.
+ */
+export async function signInWith(token, refusal = "that is not this project's admin token") {
+  const wrong = new Error(refusal);
   if (!couldBeToken(token)) throw wrong;
-  await call("fleet", { token }).catch((error) => {
+  await call("status", { token }).catch((error) => {
     throw error instanceof ApiError && error.status === 401 ? wrong : error;
   });
   adminToken.set(token);

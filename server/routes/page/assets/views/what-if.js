@@ -1,22 +1,32 @@
 import { address, amendAddress } from "../lib/address.js";
 import { call } from "../lib/api.js";
 import { fill, h, latest } from "../lib/dom.js";
+import { loadClassFile } from "../lib/draft.js";
 import { capitalised, counted } from "../lib/format.js";
-import { classDraft } from "../lib/session.js";
-import { button, card, code, errorBanner, heading, mark, quiet, tag } from "../parts/blocks.js";
+import { viewEvents } from "../lib/status.js";
+import * as blocks from "../parts/blocks.js";
 import { diffReport } from "../parts/changes.js";
+import { DraftGuard } from "../parts/draft-guard.js";
 import { Editor } from "../parts/editor.js";
 import { Freshness } from "../parts/freshness.js";
 
-const fileName = "plan_class_spec.xml";
-const emptyFile = "<plan_classes>\n</plan_classes>\n";
+const { button, card, code, errorBanner, heading, mark, quiet, radioSwitch, tag } = blocks;
 const lintMilliseconds = 200;
 const diffMilliseconds = 450;
 
-/** @param {string} text */
-function download(text) {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/xml" }));
-  h("a", { href, download: fileName }).click();
+/** @type {Record<LintFinding["severity"], "fail" | "warning" | "plain">} */
+const severityTones = { error: "fail", warning: "warning", note: "plain" };
+
+/** Where the editor was left. */
+const place = { caret: 0, compare: "versions" };
+
+/**
+ * @param {string} name
+ * @param {Blob} bytes
+ */
+function download(name, bytes) {
+  const href = URL.createObjectURL(bytes);
+  h("a", { href, download: name }).click();
   URL.revokeObjectURL(href);
 }
 
@@ -28,10 +38,7 @@ function findingRow({ line, severity, message, fix }, editor) {
   const jump = h(
     "button",
     { type: "button", class: "finding" },
-    tag(
-      line > 0 ? `${severity}, line ${line}` : severity,
-      severity === "error" ? "fail" : "warning",
-    ),
+    tag(line > 0 ? `${severity}, line ${line}` : severity, severityTones[severity]),
     " ",
     h("span", "", capitalised(message), fix && [" ", h("span", "note", capitalised(fix))]),
   );
@@ -41,22 +48,25 @@ function findingRow({ line, severity, message, fix }, editor) {
 
 /** @param {LintFinding[]} findings */
 function lintTally(findings) {
-  if (findings.length === 0) return [mark("pass"), "No mistakes found"];
-  const errors = findings.filter(({ severity }) => severity === "error").length;
-  return `${counted(errors, "error")}, ${counted(findings.length - errors, "warning")}`;
+  /** @param {LintFinding["severity"]} kind */
+  const count = (kind) => findings.filter(({ severity }) => severity === kind).length;
+  const [errors, warnings] = [count("error"), count("warning")];
+  if (errors + warnings === 0) return [mark("pass"), "No mistakes found"];
+  return `${counted(errors, "error")}, ${counted(warnings, "warning")}`;
 }
 
 /**
  * @param {Editor} editor
+ * @param {() => Blob} draft
  * @param {AbortSignal} signal
  */
-function lintPanel(editor, signal) {
+function lintPanel(editor, draft, signal) {
   const tally = h("p", { class: "marked note", role: "status" });
   const list = h("ul", "findings");
   /** @param {AbortSignal} mine */
   const lint = async (mine) => {
     /** @type {{findings: LintFinding[]}} */
-    const { findings } = await call("lint", { signal: mine, body: editor.text });
+    const { findings } = await call("lint", { signal: mine, body: draft() });
     editor.markLines(findings);
     fill(tally, lintTally(findings));
     fill(
@@ -72,26 +82,13 @@ function lintPanel(editor, signal) {
 }
 
 /**
- * @param {string} chosen
- * @param {(value: string) => void} onChoose
- */
-function comparisonSwitch(chosen, onChoose) {
-  const options = ["versions", "classes"].map((value) => {
-    const input = h("input", { type: "radio", name: "compare", checked: value === chosen });
-    input.addEventListener("change", () => onChoose(value));
-    return h("label", "", input, value === "versions" ? "Versions sent" : "Class verdicts");
-  });
-  return h("div", { class: "switch", role: "radiogroup", "aria-label": "Compare" }, options);
-}
-
-/**
  * @param {Visit} visit
- * @param {() => string | null} editedText  Null while nothing is edited.
+ * @param {() => Blob | null} editedDraft  Null while it is what the server has.
  */
-function diffPanel({ project, query, signal }, editedText) {
+function diffPanel({ project, query, signal }, editedDraft) {
   const freshness = new Freshness();
   const report = h("div", "stack diff");
-  let compare = query.get("compare") === "classes" ? "classes" : "versions";
+  place.compare = (query.get("compare") ?? place.compare) === "classes" ? "classes" : "versions";
   /** @param {Diff} diff */
   const show = (diff) => fill(report, diffReport(diff));
   /** @param {Content} content */
@@ -101,9 +98,14 @@ function diffPanel({ project, query, signal }, editedText) {
   };
   /** @param {AbortSignal} mine */
   const run = async (mine) => {
-    const body = editedText();
+    const body = editedDraft();
     if (body === null) showInstead(quiet("Change a class to see who would gain, lose or change."));
-    else await freshness.follow("diff", { signal: mine, body, query: { compare } }, show);
+    else
+      await freshness.follow(
+        "diff",
+        { signal: mine, body, query: { compare: place.compare } },
+        show,
+      );
   };
   const start = latest(signal, run, (error) => showInstead(errorBanner(error)));
   let running = 0;
@@ -114,8 +116,13 @@ function diffPanel({ project, query, signal }, editedText) {
     running -= 1;
     report.ariaBusy = String(running > 0);
   };
-  const chooser = comparisonSwitch(compare, (value) => {
-    compare = value;
+  /** @type {[string, string][]} */
+  const ways = [
+    ["versions", "Versions sent"],
+    ["classes", "Class verdicts"],
+  ];
+  const chooser = radioSwitch("Compare", ways, place.compare, (compare) => {
+    place.compare = compare;
     amendAddress(address("what-if", "", { compare }));
     refresh();
   });
@@ -126,39 +133,60 @@ function diffPanel({ project, query, signal }, editedText) {
 
 /** @param {Visit} visit */
 export async function whatIf(visit) {
-  /** @type {{text: string | null}} */
-  const file = await call("class-file", { signal: visit.signal });
-  // A textarea's own line ends, so that an untouched file counts as untouched.
-  const original = (file.text ?? emptyFile).replace(/\r\n?/g, "\n");
-  const editedText = () => (editor.text === original ? null : editor.text);
+  const { signal } = visit;
   const edited = tag("edited", "warning");
+  let isShown = false;
   const onEdit = () => {
-    classDraft.set(editedText());
-    edited.hidden = editedText() === null;
+    guard.keep(editor.text);
+    edited.hidden = !isEdited();
+    if (!isShown) return;
     lint.refresh(lintMilliseconds);
     diff.refresh(diffMilliseconds);
   };
-  /** @type {Editor} */
-  const editor = new Editor(fileName, classDraft.get() ?? original, onEdit);
-  const lint = lintPanel(editor, visit.signal);
-  const diff = diffPanel(visit, editedText);
-  const reset = () => {
-    editor.text = original;
+  /** @param {string} text */
+  const setText = (text) => {
+    editor.text = text;
     onEdit();
   };
-  edited.hidden = editedText() === null;
+  /** @type {DraftGuard} */
+  const guard = new DraftGuard(await loadClassFile(signal), setText);
+  const { name } = guard.file;
+  /** @type {Editor} */
+  const editor = new Editor(name, "", onEdit);
+  const isEdited = () => editor.text !== guard.file.text;
+  const draft = () => guard.file.with(editor.text);
+  const lint = lintPanel(editor, draft, signal);
+  // After a refused edit, the file itself differs from what is served.
+  const diff = diffPanel(visit, () => (isEdited() || visit.status?.refused_edit ? draft() : null));
+  guard.catchUp();
+  editor.caret = place.caret;
+  signal.addEventListener("abort", () => {
+    place.caret = editor.caret;
+  });
   await Promise.all([lint.refresh(), diff.refresh()]);
+  isShown = true;
+  // Drawing the view again would take away the guard's notice before it has been read.
+  /** @param {Event} event */
+  const catchUp = (event) => {
+    event.preventDefault();
+    guard.reload(signal).then(onEdit, () => {});
+  };
+  viewEvents.addEventListener("outdated", catchUp, { signal });
 
+  const reset = () => {
+    if (isEdited() && confirm("Discard your draft, and go back to the project's file?")) {
+      setText(guard.file.text);
+    }
+  };
+  // If the file has changed meanwhile, the admin sees that first.
+  const save = async () => {
+    if (await guard.reload(signal).catch(() => true)) download(name, draft());
+  };
   const toolbar = h(
     "div",
     "toolbar split wrap",
-    h("span", "", code(fileName), " ", edited),
-    h(
-      "span",
-      "actions",
-      button("Reset", reset),
-      button("Download", () => download(editor.text)),
-    ),
+    h("span", "", code(name), " ", edited),
+    h("span", "actions", button("Reset", reset), button("Download", save)),
   );
   const desk = h("div", "card flush", toolbar, editor.node, lint.node);
   return [
@@ -166,6 +194,7 @@ export async function whatIf(visit) {
       "What if",
       "Try a rule on the fleet before it ships. Nothing here changes the project.",
     ),
+    guard.notice,
     h("div", "workbench", desk, diff.node),
   ];
 }
