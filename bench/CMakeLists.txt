@@ -11,6 +11,6 @@ function(hostfit_benchmark name)
   add_dependencies(benchmarks ${name})
 endfunction()
 
-foreach(part binaries client fleet plan_classes server store)
+foreach(part binaries client fleet gateway plan_classes server store)
   add_subdirectory(${part})
 endforeach()

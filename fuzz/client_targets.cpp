@@ -1,10 +1,11 @@
 #include "detect/capture.hpp"
 #include "detect/interpret.hpp"
 #include "doctor/diagnosis.hpp"
+#include "host_or_capture.hpp"
 #include "hostfit/common/host_io.hpp"
 #include "system/describe.hpp"
+#include "system/inspection.hpp"
 #include "system/linux/cpuinfo.hpp"
-#include "system/survey.hpp"
 #include "targets.hpp"
 
 namespace hostfit::fuzz {
@@ -19,7 +20,7 @@ void feed_capture(std::string_view input) {
   Detection detection = interpret(describe_system(*system), std::move(capture.raw));
   detection.system = system;
   write_host_xml(detection.host);
-  diagnose(detection, survey_system(*system));
+  diagnose(detection, inspect_system(*system));
 }
 
 }  // namespace
@@ -27,6 +28,9 @@ void feed_capture(std::string_view input) {
 std::vector<Target> client_targets() {
   return {
       {"capture", feed_capture, {"tests/data/captures"}},
+      {"captured_host",
+       [](std::string_view input) { read_host_or_capture(input, "input"); },
+       {"tests/data/captures"}},
       {"cpuinfo", [](std::string_view input) { parse_cpuinfo(input); }},
   };
 }

@@ -41,12 +41,13 @@ function(hostfit_test name)
   endif()
 endfunction()
 
-set(parts client/arm client/detect client/doctor client/report client/system)
+set(parts client/arm client/detect client/doctor client/report client/survey client/system)
 if(CMAKE_CROSSCOMPILING)
   include(client/arm/Emulation.cmake)
 else()
   list(APPEND parts c_api common plan_classes client/windows server/binaries server/catalog
-       server/cli server/decide server/fleet server/page server/routes server/store)
+       server/cli server/decide server/fleet server/gateway server/page server/releases
+       server/routes server/steering server/store server/survey)
 endif()
 foreach(part ${parts})
   add_subdirectory(${part})

@@ -6,6 +6,7 @@
 #include "decide/terms.hpp"
 #include "formats/xml/tree.hpp"
 #include "routes/boinc/boinc_reply.hpp"
+#include "routes/boinc/survey_call.hpp"
 #include "routes/bookkeeping.hpp"
 #include "server/routes/fixtures.hpp"
 #include "server/yardstick.hpp"
@@ -73,8 +74,9 @@ void whole_request(benchmark::State& state) {
   measure(state, requests(), [&](const std::string& text) {
     const SchedulerRequest request = read_scheduler_request(text, "");
     const Project& project = snapshot->project;
-    const WorkPlan plan =
-        plan_work(project, request, with_draw(terms_of(request), project), visit, settings.now);
+    SurveyCall survey(*snapshot, request, visit.survey, settings.now);
+    const WorkPlan plan = plan_work(project, request, with_draw(terms_of(request), project), visit,
+                                    settings.now, survey, nullptr);
     return write_boinc_reply(*snapshot, request, visit.host_id, plan, settings);
   });
 }

@@ -77,7 +77,7 @@ void measure_requests(Store& store) {
   for (std::int64_t n = 0; n < callers; ++n) hosts[n] = synthetic_host(seed, n);
   std::vector<HostId> ids(callers);
   const auto decide = [](const Visit&) {
-    return Decision{{{{"app", 108, "x86_64-pc-linux-gnu", "mt"}, "cpu"}}};
+    return KeptDecision{{{{"app", 108, "x86_64-pc-linux-gnu", "mt"}, "cpu"}}};
   };
   const auto request = [&](std::int64_t n) {
     const std::string key = std::to_string(n);

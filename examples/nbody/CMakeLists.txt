@@ -44,6 +44,13 @@ if(NOT OpenCL_FOUND)
   return()
 endif()
 
+# The project's own tests expect all six builds.
+configure_file(${templates}/expectations.xml ${project_folder}/expectations.xml COPYONLY)
+configure_file(${templates}/check ${project_folder}/check COPYONLY)
+foreach(host one-cpu nvidia-gpu old-nvidia-gpu)
+  configure_file(${templates}/test-hosts/${host}.xml.in ${project_folder}/test-hosts/${host}.xml @ONLY)
+endforeach()
+
 add_library(nbody_opencl STATIC opencl_devices.cpp opencl_solver.cpp)
 target_link_libraries(nbody_opencl PUBLIC OpenCL::OpenCL)
 target_compile_definitions(nbody_opencl PUBLIC CL_TARGET_OPENCL_VERSION=120)

@@ -12,6 +12,7 @@
     <cmdline>--driver {opencl_driver}</cmdline>
   </plan_class>
 
+  <!-- On a GPU the kernel needs no work from the CPU, and reaches about a third of the peak. -->
   <plan_class>
     <name>opencl_nvidia</name>
     <gpu_type>nvidia</gpu_type>
@@ -19,7 +20,9 @@
     <min_opencl_version>101</min_opencl_version>
     <min_gpu_ram_mb>256</min_gpu_ram_mb>
     <gpu_ram_used_mb>128</gpu_ram_used_mb>
-    <cpu_frac>0.01</cpu_frac>
+    <cpu_frac>0</cpu_frac>
+    <gpu_peak_flops_scale>0.35</gpu_peak_flops_scale>
+    <avg_ncpus>0.1</avg_ncpus>
   </plan_class>
 
   <plan_class>
@@ -29,7 +32,9 @@
     <min_opencl_version>101</min_opencl_version>
     <min_gpu_ram_mb>256</min_gpu_ram_mb>
     <gpu_ram_used_mb>128</gpu_ram_used_mb>
-    <cpu_frac>0.01</cpu_frac>
+    <cpu_frac>0</cpu_frac>
+    <gpu_peak_flops_scale>0.35</gpu_peak_flops_scale>
+    <avg_ncpus>0.1</avg_ncpus>
   </plan_class>
 
   <plan_class>
@@ -39,6 +44,8 @@
     <min_opencl_version>101</min_opencl_version>
     <min_gpu_ram_mb>256</min_gpu_ram_mb>
     <gpu_ram_used_mb>128</gpu_ram_used_mb>
-    <cpu_frac>0.01</cpu_frac>
+    <cpu_frac>0</cpu_frac>
+    <gpu_peak_flops_scale>0.35</gpu_peak_flops_scale>
+    <avg_ncpus>0.1</avg_ncpus>
   </plan_class>
 </plan_classes>

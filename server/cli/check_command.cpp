@@ -7,6 +7,7 @@
 #include "cli/answer_text.hpp"
 #include "cli/commands.hpp"
 #include "cli/inputs.hpp"
+#include "cli/remarks.hpp"
 #include "decide/answer_json.hpp"
 #include "hostfit/plan_classes/inspection.hpp"
 #include "support/text.hpp"
@@ -70,7 +71,7 @@ cli::ExitStatus check(const CheckOptions& options) {
   const Project project = options.rules.load(options.judging.dialect());
   const std::vector<std::string> names =
       options.class_names.empty() ? classes_in_use(project) : options.class_names;
-  if (names.empty()) fmt::print(stderr, "note: there is no class to check\n");
+  if (names.empty()) print_note("there is no class to check");
   std::vector<std::shared_ptr<const PlanClass>> classes;
   std::size_t width = 1;
   for (const std::string& name : names) {

@@ -1,17 +1,20 @@
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <filesystem>
 #include <nlohmann/json.hpp>
-#include <thread>
+#include <optional>
 
 #include "catalog/rules.hpp"
 #include "cli/commands.hpp"
+#include "cli/diff_gate.hpp"
 #include "cli/fleet_csv.hpp"
 #include "cli/fleet_text.hpp"
 #include "cli/inputs.hpp"
+#include "cli/remarks.hpp"
 #include "fleet/json_output.hpp"
 #include "fleet/synthetic/populate.hpp"
 #include "fleet/wording.hpp"
+#include "hostfit/common/errors.hpp"
 #include "support/text.hpp"
 #include "terminal/progress_bar.hpp"
 
@@ -21,8 +24,6 @@ namespace {
 using cli::ExitStatus;
 
 constexpr double most_hosts = 1e9;
-/// A host's stored trials count only for the files that it ran.
-constexpr Loading with_content_ids{.content_ids = true};
 
 Progress shown_on(cli::ProgressBar& bar) {
   return [&bar](std::uint64_t done, std::uint64_t total) {
@@ -33,16 +34,18 @@ Progress shown_on(cli::ProgressBar& bar) {
 
 /// What `fleet` and `diff` share.
 struct SweepOptions {
-  std::string database;
+  StoreOptions store;
+  ActivityOption activity;
   bool json = false;
   bool csv = false;
   bool all = false;
   bool boinc_exact = false;
   std::int64_t sample = 0;
-  int threads = static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
+  int threads = static_cast<int>(usual_threads());
 
   void declare(cli::Command command) {
-    add_database_option(command, database);
+    store.declare(command);
+    activity.declare(command);
     command.flag("--json", json, "Print one JSON object");
     command.flag("--csv", csv, "Print one CSV table");
     command.flag("--all", all, "Cut no list short in the text");
@@ -63,34 +66,38 @@ struct SweepOptions {
   }
   [[nodiscard]] Detail detail() const { return all ? Detail::all : Detail::summary; }
 
-  /// The answer of `question`, which takes the store and a `Sweep`.
+  /// The answer of `question`, which takes a `Sweep`.
   auto ask(const auto& question) const {
-    const Store store(database, Store::Mode::existing);
     cli::ProgressBar bar("Judging");
-    return question(store, {.sample = static_cast<std::uint64_t>(sample),
-                            .threads = static_cast<unsigned>(threads),
-                            .progress = shown_on(bar)});
+    return question({.sample = static_cast<std::uint64_t>(sample),
+                     .threads = static_cast<unsigned>(threads),
+                     .progress = shown_on(bar),
+                     .heard_since = activity.heard_since()});
   }
 };
 
-void warn(std::string_view message) { fmt::print(stderr, "warning: {}\n", printable(message)); }
-
 void warn_of_skipped_files(const Project& project) {
-  for (const Diagnostic& warning : project.warnings) warn(to_string(warning));
+  for (const Diagnostic& warning : project.warnings) print_warning(to_string(warning));
   if (project.lacks_programs) {
-    warn(project.folder.string() + " holds no programs, so its versions are judged as if it did");
+    print_warning(project.folder.string() +
+                  " holds no programs, so its versions are judged as if it did");
   }
 }
 
 /// The text says these itself, but JSON and CSV may go where nobody reads them.
 void warn_of_faults(std::string_view rules, const std::vector<std::string>& faults) {
-  for (const std::string& fault : faults) warn(fmt::format("fault in {}: {}", rules, fault));
+  for (const std::string& fault : faults)
+    print_warning(fmt::format("fault in {}: {}", rules, fault));
 }
 
-void warn_of_extent(const Extent& extent) {
-  if (extent.hosts == 0) warn("the fleet is empty; `import` and `generate` add hosts");
+void warn_of_extent(const Extent& extent, const ActivityOption& activity) {
+  if (extent.hosts == 0) {
+    print_warning(activity.days ? "no host was heard from in that time"
+                                : "the fleet is empty; `import` and `generate` add hosts");
+  }
   if (extent.unreadable > 0) {
-    warn(fmt::format("the stored reports of {} are damaged", hosts_text(extent.unreadable)));
+    print_warning(
+        fmt::format("the stored reports of {} are damaged", hosts_text(extent.unreadable)));
   }
 }
 
@@ -107,13 +114,15 @@ void declare_fleet(cli::Command command, FleetOptions& options) {
 ExitStatus run_fleet(const FleetOptions& options) {
   const SweepOptions& how = options.sweep;
   how.check();
-  const Project project = load_rules(options.project, how.dialect(), with_content_ids);
+  const Store store(how.store.location(options.project), Store::Mode::existing);
+  const Loading loading = how.store.loading(options.project, store);
+  const Project project =
+      as_scheduled(load_rules(options.project, how.dialect(), loading), loading);
   warn_of_skipped_files(project);
-  const Coverage coverage = how.ask([&](const Store& store, const Sweep& sweep) {
-    return measure_coverage(store, project, sweep);
-  });
+  const Coverage coverage =
+      how.ask([&](const Sweep& sweep) { return measure_coverage(store, project, sweep); });
   warn_of_faults("the rules", coverage.faults);
-  warn_of_extent(coverage.extent);
+  warn_of_extent(coverage.extent, how.activity);
   fmt::print("{}", how.json  ? to_json_line(coverage_to_json(coverage)) + '\n'
                    : how.csv ? coverage_to_csv(coverage)
                              : coverage_to_text(coverage, how.detail()));
@@ -124,66 +133,51 @@ struct DiffOptions {
   SweepOptions sweep;
   std::string before;
   std::string after;
-  std::optional<double> max_lost_percent;
+  DiffGate gate;
 };
 
 void declare_diff(cli::Command command, DiffOptions& options) {
   options.sweep.declare(command);
-  command
-      .option("--max-lost-percent", options.max_lost_percent,
-              "Exit with status 1 when more than this share of the hosts loses something, or when "
-              "the fleet cannot tell")
-      .placeholder("PERCENT")
-      .between(0, 100);
+  options.gate.declare(command);
   command.option("OLD", options.before, "A project folder or a plan class file").required();
   command.option("NEW", options.after, "The same after the change").required();
 }
 
-ExitStatus fail_gate(const std::string& message) {
-  fmt::print(stderr, "{}\n", message);
-  return ExitStatus::findings;
-}
-
-ExitStatus judge_loss(const Diff& diff, double max_percent) {
-  const std::uint64_t hosts = diff.extent.hosts;
-  if (hosts == 0) return fail_gate("the fleet has no host to judge the change on");
-  // The margin keeps a loss of exactly 0.7% within a limit of 0.7, which no double holds.
-  const double allowed = (max_percent / 100 * static_cast<double>(hosts)) + 1e-6;
-  if (static_cast<double>(diff.lost) > allowed) {
-    return fail_gate(fmt::format("{} of {} ({}) would lose work, and at most {}% may",
-                                 with_commas(diff.lost), hosts_text(hosts),
-                                 percent_text(diff.lost, hosts), max_percent));
-  }
-  const std::uint64_t unknown = diff.unknown + diff.extent.unreadable;
-  if (static_cast<double>(diff.lost + unknown) <= allowed) return ExitStatus::done;
-  const std::string doubt = fmt::format("the loss may pass {}%, since the effect on {} is unknown",
-                                        max_percent, hosts_text(unknown));
-  if (unknown > diff.concerned) {
-    return fail_gate(
-        fmt::format("{}, and only {} could be judged; judge it on hosts that have "
-                    "called the server, or compare the class files",
-                    doubt, hosts_text(diff.concerned)));
-  }
-  warn(doubt);
-  return ExitStatus::done;
+std::string diff_as_json(const Diff& diff, const std::optional<Losses>& losses) {
+  Json object = diff_to_json(diff);
+  if (losses) object["losses"] = losses_to_json(*losses);
+  return to_json_line(object) + '\n';
 }
 
 ExitStatus run_diff(const DiffOptions& options) {
   const SweepOptions& how = options.sweep;
   how.check();
-  const auto sides = load_sides(options.before, options.after, how.dialect(), with_content_ids);
+  options.gate.check();
+  const std::string& folder =
+      std::filesystem::is_directory(options.before) ? options.before : options.after;
+  const Store store(how.store.location(folder), Store::Mode::existing);
+  const Loading loading = how.store.loading(folder, store);
+  auto sides = load_sides(options.before, options.after, how.dialect(), loading);
+  sides = {as_scheduled(std::move(sides.first), loading),
+           as_scheduled(std::move(sides.second), loading)};
   if (sides.first.folder != sides.second.folder) warn_of_skipped_files(sides.first);
   warn_of_skipped_files(sides.second);
-  const Diff diff = how.ask([&](const Store& store, const Sweep& sweep) {
-    return diff_fleet(store, sides.first, sides.second, sweep);
-  });
+  const Diff diff = how.ask(
+      [&](const Sweep& sweep) { return diff_fleet(store, sides.first, sides.second, sweep); });
+  std::optional<Losses> losses;
+  if (options.gate.needs_losses()) {
+    losses = how.ask([&](const Sweep& sweep) {
+      return measure_losses(store, sides.first, sides.second, sweep);
+    });
+  }
   warn_of_faults("the old rules", diff.old_faults);
   warn_of_faults("the new rules", diff.new_faults);
-  warn_of_extent(diff.extent);
-  fmt::print("{}", how.json  ? to_json_line(diff_to_json(diff)) + '\n'
-                   : how.csv ? diff_to_csv(diff)
-                             : diff_to_text(diff, how.detail()));
-  return options.max_lost_percent ? judge_loss(diff, *options.max_lost_percent) : ExitStatus::done;
+  warn_of_extent(diff.extent, how.activity);
+  fmt::print(
+      "{}", how.json  ? diff_as_json(diff, losses)
+            : how.csv ? diff_to_csv(diff)
+                      : diff_to_text(diff, how.detail()) + (losses ? losses_to_text(*losses) : ""));
+  return options.gate.judge(diff, losses);
 }
 
 struct GenerateOptions {
@@ -191,6 +185,7 @@ struct GenerateOptions {
   std::int64_t hosts = 0;
   std::int64_t seed = 1;
   std::string project;
+  std::optional<std::string> failing;
 };
 
 void declare_generate(cli::Command command, GenerateOptions& options) {
@@ -202,16 +197,29 @@ void declare_generate(cli::Command command, GenerateOptions& options) {
   command.option("--seed", options.seed, "The same seed gives the same hosts").placeholder("N");
   command.option("--project", options.project, "Also make up trials of this project's versions")
       .placeholder("PROJECT");
+  command
+      .option("--failing", options.failing, "Make most trials of this version fail, such as 1.01")
+      .placeholder("VERSION");
+}
+
+std::uint32_t failing_number(const std::optional<Project>& project, std::string_view text) {
+  if (!project) throw InputError("--failing needs --project");
+  for (const App& app : project->apps) {
+    for (const AppVersion& version : app.versions) {
+      if (version_text(version.number) == text) return version.number;
+    }
+  }
+  throw InputError("the project has no version " + in_quotes(text));
 }
 
 ExitStatus run_generate(const GenerateOptions& options) {
   std::optional<Project> project;
   if (!options.project.empty())
-    project = load_project(options.project, Dialect::corrected, with_content_ids);
+    project = load_project(options.project, Dialect::corrected, {.content_ids = true});
+  SyntheticFleet fleet{static_cast<std::uint64_t>(options.hosts),
+                       static_cast<std::uint64_t>(options.seed), project ? &*project : nullptr};
+  if (options.failing) fleet.failing_version = failing_number(project, *options.failing);
   Store store(options.database, Store::Mode::create);
-  const SyntheticFleet fleet{static_cast<std::uint64_t>(options.hosts),
-                             static_cast<std::uint64_t>(options.seed),
-                             project ? &*project : nullptr};
   cli::ProgressBar bar("Generating");
   const ImportCount count = populate(store, fleet, shown_on(bar));
   bar.clear();

@@ -130,7 +130,7 @@ std::string diff_to_csv(const Diff& diff) {
   sheet.add_total("unaffected", diff.unaffected);
   sheet.add_faults("old_fault", diff.old_faults);
   sheet.add_faults("new_fault", diff.new_faults);
-  for (const Change& row : diff.changes) {
+  for (const FleetChange& row : diff.changes) {
     std::string ids;
     for (const SampleHost& host : row.samples) ids += fmt::format(" {}", host.id);
     sheet.add({name_of(row.effect), row.app, row.resource, row.before, row.after, row.tag,

@@ -29,23 +29,6 @@ std::string rest_text(std::size_t entries, Detail detail) {
 std::string speed_text(Flops speed) { return speed > Flops{} ? to_string(speed) : "-"; }
 std::string count_text(std::uint64_t count) { return count > 0 ? with_commas(count) : "-"; }
 
-std::string heading_of(const Extent& extent) {
-  std::string text = "Fleet: " + hosts_text(extent.hosts);
-  if (extent.synthetic > 0) {
-    text += extent.synthetic >= extent.hosts
-                ? ", all synthetic"
-                : fmt::format(", {} of them synthetic", with_commas(extent.synthetic));
-  }
-  if (extent.estimate) {
-    text +=
-        fmt::format(". Figures are estimates from a sample of {}", with_commas(extent.examined));
-  }
-  if (extent.unreadable > 0) {
-    text += fmt::format(". Damaged records left out: {}", with_commas(extent.unreadable));
-  }
-  return text + '\n';
-}
-
 std::string faults_text(std::string_view rules, const std::vector<std::string>& faults) {
   if (faults.empty()) return {};
   std::string text = fmt::format("\nFAULTS IN {} (what is faulty reaches no host)\n", rules);
@@ -141,7 +124,7 @@ std::string gaps_text(std::span<const Gap> gaps, Detail detail) {
   return text + rest_text(gaps.size(), detail);
 }
 
-std::string subject_of(const Change& change) {
+std::string subject_of(const FleetChange& change) {
   if (change.app.empty()) return change.after.empty() ? change.before : change.after;
   const std::string_view arrow = change.before.empty() || change.after.empty() ? "" : " -> ";
   if (change.before == change.after) {
@@ -152,12 +135,13 @@ std::string subject_of(const Change& change) {
   return fmt::format("{} {}{}{}", change.app, change.before, arrow, change.after);
 }
 
-std::string changes_text(std::string_view title, std::span<const Change> changes, Detail detail) {
+std::string changes_text(std::string_view title, std::span<const FleetChange> changes,
+                         Detail detail) {
   if (changes.empty()) return {};
   const std::size_t width = hosts_text(changes.front().amount.hosts).size();
   const std::string indent(width + 4, ' ');
   std::string text = fmt::format("\n{}\n", title);
-  for (const Change& change : shown(changes, detail)) {
+  for (const FleetChange& change : shown(changes, detail)) {
     text += fmt::format("  {:>{}}  {}", hosts_text(change.amount.hosts), width,
                         printable(subject_of(change)));
     if (change.amount.flops > Flops{}) text += ", " + to_string(change.amount.flops);
@@ -169,7 +153,49 @@ std::string changes_text(std::string_view title, std::span<const Change> changes
   return text + rest_text(changes.size(), detail);
 }
 
+std::string steering_changes_text(std::string_view title, std::span<const SteeringChange> changes,
+                                  Detail detail) {
+  if (changes.empty()) return {};
+  const std::size_t width = hosts_text(changes.front().hosts).size();
+  const std::string indent(width + 4, ' ');
+  std::string text = fmt::format("\n{}\n", title);
+  for (const SteeringChange& change : shown(changes, detail)) {
+    text += fmt::format("  {:>{}}  {} {}\n{}{}\n", hosts_text(change.hosts), width,
+                        printable(change.app), printable(change.version), indent,
+                        printable(change.reason));
+    if (change.left_without > 0) {
+      text += fmt::format("{}{} would have no other version to take its place\n", indent,
+                          hosts_text(change.left_without));
+    }
+    if (change.failed_jobs + change.succeeded_jobs > 0) {
+      text += fmt::format("{}of its latest jobs there, {} failed and {} succeeded\n", indent,
+                          with_commas(change.failed_jobs), with_commas(change.succeeded_jobs));
+    }
+    for (const SampleHost& host : change.samples) {
+      text += fmt::format("{}  host {}: {}\n", indent, host.id, printable(host.description));
+    }
+  }
+  return text + rest_text(changes.size(), detail);
+}
+
 }  // namespace
+
+std::string heading_of(const Extent& extent) {
+  std::string text = "Fleet: " + hosts_text(extent.hosts);
+  if (extent.synthetic > 0) {
+    text += extent.synthetic >= extent.hosts
+                ? ", all synthetic"
+                : fmt::format(", {} of them synthetic", with_commas(extent.synthetic));
+  }
+  if (extent.estimate) {
+    text +=
+        fmt::format(". Figures are estimates from a sample of {}", with_commas(extent.examined));
+  }
+  if (extent.unreadable > 0) {
+    text += fmt::format(". Damaged records left out: {}", with_commas(extent.unreadable));
+  }
+  return text + '\n';
+}
 
 std::string coverage_to_text(const Coverage& coverage, Detail detail) {
   Table totals("<>><");
@@ -208,12 +234,46 @@ std::string diff_to_text(const Diff& diff, Detail detail) {
         Section{Effect::unknown, "Unknown", diff.unknown}}) {
     add_total(name_of(section.effect), section.hosts);
     const auto changes =
-        std::ranges::equal_range(diff.changes, section.effect, {}, &Change::effect);
+        std::ranges::equal_range(diff.changes, section.effect, {}, &FleetChange::effect);
     details += changes_text(section.title, {changes.begin(), changes.end()}, detail);
   }
   add_total("unaffected", diff.unaffected);
   return heading_of(diff.extent) + totals.text() + faults_text("THE OLD RULES", diff.old_faults) +
          faults_text("THE NEW RULES", diff.new_faults) + details;
+}
+
+std::string forecast_to_text(const Forecast& forecast, Detail detail) {
+  Table totals("<>>");
+  const auto add_total = [&](std::string_view name, std::uint64_t hosts) {
+    totals.add({std::string(name), with_commas(hosts), percent_text(hosts, forecast.extent.hosts)});
+  };
+  std::string details;
+  const auto add_section = [&](SteeringEffect effect, std::uint64_t hosts, std::string_view name,
+                               std::string_view title) {
+    add_total(name, hosts);
+    const auto changes =
+        std::ranges::equal_range(forecast.changes, effect, {}, &SteeringChange::effect);
+    details += steering_changes_text(title, {changes.begin(), changes.end()}, detail);
+  };
+  add_total("would lose all work", forecast.stranded);
+  add_section(SteeringEffect::withheld, forecast.withheld, "would lose a version",
+              "Steering would withhold");
+  add_section(SteeringEffect::offered, forecast.offered, "would gain a version",
+              "Steering would offer");
+  add_section(SteeringEffect::told, forecast.told, "would get a longer command line",
+              "Steering would add to the command line");
+  add_section(SteeringEffect::unsteerable, forecast.unsteerable, "would keep a refused version",
+              "Steering cannot withhold these, because they have no plan class");
+  add_total("unaffected", forecast.unaffected);
+  if (forecast.not_judged > 0) add_total("not known from a scheduler request", forecast.not_judged);
+
+  std::string text =
+      heading_of(forecast.extent) + totals.text() + faults_text("THE RULES", forecast.faults);
+  if (!forecast.objections.empty()) text += "\nSTEERING CANNOT START YET\n";
+  for (const std::string& objection : forecast.objections) {
+    text += fmt::format("  {}\n", printable(objection));
+  }
+  return text + details;
 }
 
 }  // namespace hostfit::server

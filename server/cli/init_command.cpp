@@ -133,7 +133,8 @@ cli::ExitStatus init(const InitOptions& options) {
                "as {0}.sig\n",
                launcher.string());
   }
-  fmt::print(stderr, "Next: hostfit-server serve {}\n", options.project);
+  fmt::print(stderr, "Next: hostfit-server serve {}{}\n", options.project,
+             has("cgi-bin") ? " --upstream URL, with the URL of BOINC's own scheduler" : "");
   return cli::ExitStatus::done;
 }
 

@@ -2,18 +2,21 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <thread>
+
+#include "boinc_db/location.hpp"
+#include "boinc_db/served_loading.hpp"
 #include "catalog/rules.hpp"
+#include "cli/remarks.hpp"
 #include "decide/terms.hpp"
 #include "hostfit/common/host_io.hpp"
+#include "steering/loaded_versions.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace hostfit::server {
 namespace {
-
-void tell(std::string_view kind, const Diagnostic& diagnostic) {
-  fmt::print(stderr, "{}: {}\n", kind, printable(to_string(diagnostic)));
-}
 
 Circumstances circumstances_of(const JudgingOptions& options) {
   Circumstances circumstances{
@@ -30,21 +33,80 @@ std::optional<Description> describe(const std::string& path, std::string_view pl
   try {
     Description description = read_description(read_file(path, max_host_bytes),
                                                path == "-" ? "standard input" : path, platforms);
-    for (const Diagnostic& note : description.notes) tell("note", note);
+    for (const Diagnostic& note : description.notes) print_note(to_string(note));
     return description;
   } catch (const InputError& error) {
-    tell("error", error.diagnostic());
+    print_error(to_string(error.diagnostic()));
     return std::nullopt;
   }
+}
+
+cli::Argument declare_database(cli::Command command, std::string& location) {
+  return command
+      .option("--db", location, "An SQLite file, or mariadb://USER:PASSWORD@HOST:PORT/DATABASE")
+      .placeholder("DB")
+      .environment("HOSTFIT_DB");
 }
 
 }  // namespace
 
 void add_database_option(cli::Command command, std::string& location) {
-  command.option("--db", location, "An SQLite file, or mariadb://USER:PASSWORD@HOST:PORT/DATABASE")
-      .placeholder("DB")
-      .environment("HOSTFIT_DB")
-      .required();
+  declare_database(command, location).required();
+}
+
+void BoincDbOption::declare(cli::Command command) {
+  command.flag("--boinc-db", reads,
+               "Also read the BOINC database that the project's config.xml names");
+}
+
+Loading BoincDbOption::loading(const std::filesystem::path& project, const Store* store) const {
+  if (reads) return {.sent_by_boinc = true, .database = read_boinc_listing(project)};
+  return store != nullptr ? served_loading(*store) : Loading{};
+}
+
+void StoreOptions::declare(cli::Command command) {
+  declare_database(command, database);
+  boinc_db.declare(command);
+}
+
+std::string StoreOptions::location(const std::filesystem::path& project) const {
+  if (!database.empty()) return database;
+  const std::filesystem::path usual = project / usual_store_file;
+  std::error_code ignored;
+  if (!project.empty() && std::filesystem::exists(usual, ignored)) return usual.string();
+  throw InputError(fmt::format("--db is required, unless PROJECT holds a {}", usual_store_file));
+}
+
+Loading StoreOptions::loading(const std::filesystem::path& project, const Store& store) const {
+  Loading loading = boinc_db.loading(project, &store);
+  loading.content_ids = true;
+  return loading;
+}
+
+Project as_scheduled(Project project, const Loading& loading) {
+  if (loading.sent_by_boinc) return as_boinc_loads(std::move(project));
+  return project;
+}
+
+Project StoreOptions::load(const std::filesystem::path& project, const Store& store) const {
+  const Loading how = loading(project, store);
+  Project loaded = as_scheduled(load_project(project, Dialect::corrected, how), how);
+  // A faulty version would else be missing without a word.
+  for (const Diagnostic& fault : loaded.faults) print_warning(to_string(fault));
+  return loaded;
+}
+
+unsigned usual_threads() { return std::clamp(std::thread::hardware_concurrency(), 1U, 8U); }
+
+void ActivityOption::declare(cli::Command command) {
+  command.option("--active-days", days, "Leave out hosts that have been silent for this many days")
+      .placeholder("DAYS")
+      .between(1, 36500);
+}
+
+std::optional<UnixTime> ActivityOption::heard_since() const {
+  if (!days) return std::nullopt;
+  return current_time() - std::chrono::days(*days);
 }
 
 void JudgingOptions::declare(cli::Command command) {
@@ -80,10 +142,10 @@ Project RuleOptions::load(Dialect dialect) const {
     const std::filesystem::path config =
         std::filesystem::path(classes).replace_filename("config.xml");
     if (project.empty() && std::filesystem::exists(config)) {
-      tell("note", {config.string(), 0, "is not read; --project judges as the scheduler does"});
+      print_note(config.string() + ": is not read; --project judges as the scheduler does");
     }
   }
-  for (const Diagnostic& fault : rules.classes.faults()) tell("warning", fault);
+  for (const Diagnostic& fault : rules.classes.faults()) print_warning(to_string(fault));
   return rules;
 }
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/inputs.hpp"
 #include "cli/lint_project.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
@@ -18,6 +19,8 @@ struct LintOptions {
   bool json = false;
   bool strict = false;
   bool boinc_exact = false;
+  bool steer = false;
+  BoincDbOption boinc_db;
 };
 
 void declare(cli::Command command, LintOptions& options) {
@@ -25,6 +28,9 @@ void declare(cli::Command command, LintOptions& options) {
   command.flag("--strict", options.strict, "Fail on warnings too");
   command.flag("--boinc-exact", options.boinc_exact,
                "Also report all that BOINC's own scheduler would ignore or misread");
+  command.flag("--steer", options.steer,
+               "Judge a BOINC project as if the gateway steered it already");
+  options.boinc_db.declare(command);
   command.option("FILE|PROJECT", options.path, "A plan_class_spec.xml, or a project's folder")
       .required();
 }
@@ -56,20 +62,27 @@ void print(const LocatedFinding& each, bool json) {
 cli::ExitStatus lint(const LintOptions& options) {
   std::error_code unreadable;
   const Dialect dialect = options.boinc_exact ? Dialect::boinc_exact : Dialect::corrected;
-  const std::vector<LocatedFinding> all = std::filesystem::is_directory(options.path, unreadable)
-                                              ? lint_project(options.path, dialect)
+  const bool is_project = std::filesystem::is_directory(options.path, unreadable) ||
+                          options.steer || options.boinc_db.reads;
+  const std::vector<LocatedFinding> all = is_project
+                                              ? lint_project(options.path, dialect, options.steer,
+                                                             options.boinc_db.loading(options.path))
                                               : lint_class_file(options.path, dialect);
-  std::size_t errors = 0;
-  for (const LocatedFinding& each : all) {
-    print(each, options.json);
-    if (each.finding.severity == Severity::error) ++errors;
-  }
+  for (const LocatedFinding& each : all) print(each, options.json);
   std::fflush(stdout);
-  fmt::print(stderr, "{}\n",
-             all.empty()
+  const auto count = [&](Severity severity) {
+    return static_cast<std::size_t>(std::ranges::count(
+        all, severity, [](const LocatedFinding& each) { return each.finding.severity; }));
+  };
+  const std::size_t errors = count(Severity::error);
+  const std::size_t warnings = count(Severity::warning);
+  const std::size_t notes = count(Severity::note);
+  fmt::print(stderr, "{}{}\n",
+             errors + warnings == 0
                  ? "no mistakes found"
-                 : counted(errors, "error") + ", " + counted(all.size() - errors, "warning"));
-  const bool passes = options.strict ? all.empty() : errors == 0;
+                 : counted(errors, "error") + ", " + counted(warnings, "warning"),
+             notes == 0 ? "" : ", " + counted(notes, "note"));
+  const bool passes = errors == 0 && (!options.strict || warnings == 0);
   return passes ? cli::ExitStatus::done : cli::ExitStatus::findings;
 }
 

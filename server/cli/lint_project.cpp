@@ -6,13 +6,17 @@
 #include <iterator>
 #include <optional>
 #include <set>
+#include <utility>
 
-#include "catalog/project.hpp"
+#include "catalog/class_files.hpp"
 #include "catalog/project_files.hpp"
 #include "catalog/undefined_classes.hpp"
 #include "cli/lint_builds.hpp"
+#include "cli/lint_steering.hpp"
+#include "engine/exporting.hpp"
 #include "hostfit/plan_classes/inspection.hpp"
 #include "model/platforms.hpp"
+#include "steering/views.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "support/wording.hpp"
@@ -93,7 +97,7 @@ void lint_platforms(const Project& project, LocatedFindings& all) {
 void lint_unknown_classes(const Project& project, LocatedFindings& all) {
   for (const AppVersion* version : versions_without_class(project)) {
     all.push_back(
-        {version->folder.string(),
+        {place_of(project, *version),
          {0, Severity::error, "unknown-class", version->plan_class, class_fault(*version->rules),
           "no host gets this version until the class exists"}});
   }
@@ -114,9 +118,17 @@ std::string boincs_way_with_stock(const std::string& name, bool has_file) {
   return "asks for a driver's name that no driver has, so it would refuse every host";
 }
 
-void lint_stock_classes_for_boinc(const Project& project, bool has_file, LocatedFindings& all) {
-  const std::vector<std::string> names =
-      has_file ? project.classes.names() : std::vector<std::string>();
+/// The classes in plan_class_spec.xml.
+std::vector<std::string> classes_for_boinc(const Project& project) {
+  if (!project.boinc_classes) return {};
+  if (project.class_file.filename() == boinc_class_file) return project.classes.names();
+  const std::optional<Project> own = unsteered_view(project);
+  return own ? own->classes.names() : std::vector<std::string>();
+}
+
+void lint_stock_classes_for_boinc(const Project& project, LocatedFindings& all) {
+  const bool has_file = project.boinc_classes.has_value();
+  const std::vector<std::string> names = classes_for_boinc(project);
   const std::set<std::string> defined(names.begin(), names.end());
   for (const App& app : project.apps) {
     for (const AppVersion& version : app.versions) {
@@ -127,11 +139,48 @@ void lint_stock_classes_for_boinc(const Project& project, bool has_file, Located
       const std::string way = boincs_way_with_stock(version.plan_class, has_file);
       if (way.empty()) continue;
       all.push_back(
-          {version.folder.string(),
+          {place_of(project, version),
            {0, Severity::error, "boinc-misreads", version.plan_class, "BOINC's scheduler " + way,
             fmt::format("define {} in plan_class_spec.xml, with BOINC's tags",
                         in_quotes(version.plan_class))}});
     }
+  }
+}
+
+/// Which scheduler the project is linted for, besides hostfit's own.
+struct LintTarget {
+  bool is_plain_boinc = false;
+  bool is_steered_boinc = false;
+};
+
+LintTarget lint_target_of(const fs::path& folder, Dialect dialect, bool steers) {
+  const fs::path spec = folder / boinc_class_file;
+  if (steers || (fs::exists(spec) && is_exported(read_file(spec, max_class_file_bytes)))) {
+    return {.is_steered_boinc = true};
+  }
+  return {.is_plain_boinc = dialect == Dialect::boinc_exact || fs::exists(folder / "cgi-bin")};
+}
+
+void lint_programs(const Project& project, const LintTarget& target, LocatedFindings& all) {
+  const Dialect dialect = target.is_plain_boinc ? Dialect::boinc_exact : Dialect::corrected;
+  for (LocatedFinding& each : lint_builds(project, dialect)) {
+    // The marks bring a program's needs to a steered scheduler.
+    const bool is_enforced = target.is_steered_boinc && !each.finding.plan_class.empty();
+    if (!is_enforced || each.finding.code != "class-too-loose") all.push_back(std::move(each));
+  }
+}
+
+/// For a project that shows no sign of steering, all of these are notes.
+void lint_for_gateway(const Project& project, const LintTarget& target, LocatedFindings& all) {
+  const bool means_to_steer =
+      target.is_steered_boinc || project.class_file.filename() == hostfit_class_file;
+  LocatedFindings found = lint_steered_rollouts(project);
+  if (means_to_steer || target.is_plain_boinc) {
+    std::ranges::move(lint_steering(project), std::back_inserter(found));
+  }
+  for (LocatedFinding& each : found) {
+    if (!means_to_steer) each.finding.severity = Severity::note;
+    all.push_back(std::move(each));
   }
 }
 
@@ -145,22 +194,36 @@ std::vector<LocatedFinding> lint_class_file(const fs::path& file, Dialect dialec
   return all;
 }
 
-std::vector<LocatedFinding> lint_project(const fs::path& folder, Dialect dialect) {
-  if (fs::exists(folder / "cgi-bin")) dialect = Dialect::boinc_exact;
-  const fs::path spec = folder / "plan_class_spec.xml";
-  const bool has_file = fs::exists(spec);
-  LocatedFindings all = has_file ? lint_class_file(spec, dialect) : LocatedFindings();
+std::string place_of(const Project& project, const AppVersion& version) {
+  return version.folder.empty() ? project.folder / "apps" : version.folder;
+}
+
+std::vector<LocatedFinding> lint_project(const fs::path& folder, Dialect dialect, bool steers,
+                                         Loading loading) {
+  const LintTarget target = lint_target_of(folder, dialect, steers);
+  const fs::path rules = class_file_of(folder);
+  const bool boinc_reads_rules = target.is_plain_boinc && rules.filename() == boinc_class_file;
+  LocatedFindings all;
+  if (fs::exists(rules)) {
+    all = lint_class_file(rules, boinc_reads_rules ? Dialect::boinc_exact : Dialect::corrected);
+  }
   // The project cannot be loaded without its classes.
   if (!all.empty() && all.front().finding.code == "bad-file") return all;
 
-  const Project project = load_project(folder, Dialect::corrected);
+  loading.sent_by_boinc |= target.is_steered_boinc;
+  const Project project = load_project(folder, Dialect::corrected, loading);
+  if (target.is_plain_boinc && !boinc_reads_rules && project.boinc_classes) {
+    std::ranges::move(lint_class_file(folder / boinc_class_file, Dialect::boinc_exact),
+                      std::back_inserter(all));
+  }
   lint_unknown_classes(project, all);
-  if (dialect == Dialect::boinc_exact) lint_stock_classes_for_boinc(project, has_file, all);
+  if (target.is_plain_boinc) lint_stock_classes_for_boinc(project, all);
   lint_platforms(project, all);
-  std::ranges::move(lint_builds(project, dialect), std::back_inserter(all));
+  lint_programs(project, target, all);
+  lint_for_gateway(project, target, all);
   const auto add = [&](const std::vector<Diagnostic>& diagnostics, Severity severity) {
     for (const Diagnostic& each : diagnostics) {
-      if (fs::path(each.file) == spec) continue;
+      if (fs::path(each.file) == rules) continue;
       all.push_back({each.file, {each.line, severity, "project", {}, each.message}});
     }
   };

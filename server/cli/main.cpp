@@ -9,11 +9,16 @@ int main(int argc, char** argv) {
   hostfit::server::add_lint_command(program);
   hostfit::server::add_needs_command(program);
   hostfit::server::add_select_command(program);
+  hostfit::server::add_add_survey_command(program);
+  hostfit::server::add_why_command(program);
   hostfit::server::add_sign_command(program);
   hostfit::server::add_serve_command(program);
+  hostfit::server::add_steering_commands(program);
   hostfit::server::add_import_command(program);
   hostfit::server::add_fleet_commands(program);
-  hostfit::server::add_exclusions_command(program);
+  hostfit::server::add_test_command(program);
+  hostfit::server::add_version_commands(program);
+  hostfit::server::add_rollout_commands(program);
   hostfit::server::add_delete_command(program);
   return program.run(argc, argv);
 }

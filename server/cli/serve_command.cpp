@@ -4,9 +4,12 @@
 #include <cstdio>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <thread>
 
 #include "cli/commands.hpp"
+#include "cli/database_watch.hpp"
+#include "cli/inputs.hpp"
 #include "cli/serve_options.hpp"
 #include "cli/signals.hpp"
 #include "cli/store_upkeep.hpp"
@@ -28,12 +31,14 @@ void allow_all_descriptors() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-/// Refuses a store that cannot be written, since nothing could be acknowledged.
+/// Refuses a store that cannot be written, since nothing could be acknowledged. A gateway starts
+/// all the same, for otherwise BOINC's scheduler would be out of reach.
 std::unique_ptr<Store> open_for_serving(const ServeOptions& options) {
-  const std::string usual = std::filesystem::path(options.project) / "hostfit.db";
+  const std::string usual = std::filesystem::path(options.project) / usual_store_file;
+  const std::string& location = options.database.empty() ? usual : options.database;
+  if (options.upstream) return std::make_unique<Store>(location, Store::Mode::create_when_possible);
   try {
-    auto store = std::make_unique<Store>(options.database.empty() ? usual : options.database,
-                                         Store::Mode::create);
+    auto store = std::make_unique<Store>(location, Store::Mode::create);
     store->note_listening(current_time());
     return store;
   } catch (const ServiceError& error) {
@@ -68,33 +73,57 @@ std::map<VersionKey, std::string> content_ids_of(const Project& project) {
   return ids;
 }
 
+void announce(const std::string& url, const Store& store,
+              const std::optional<gateway::GatewaySettings>& gateway) {
+  LogEvent event(LogLevel::info, "started");
+  event.with("url", url).with("store", store.name());
+  if (gateway) {
+    event.with("upstream", http::shown_url(gateway->upstream.url).value_or(""))
+        .with("mode", gateway->mode == GatewayMode::steer ? "steer" : "watch");
+  }
+  event.write();
+  fmt::print("listening on {}\n", url);
+  std::fflush(stdout);
+}
+
 cli::ExitStatus serve(const ServeOptions& options) {
   Signals signals;
   http::Limits limits = limits_from(options);
   std::string public_url = public_url_from(options);
+  const std::optional<gateway::GatewaySettings> gateway = gateway_from(options);
   const Policy policy{std::chrono::seconds(options.trial_seconds), options.registered_only};
   set_log_level(options.log_level);
   allow_all_descriptors();
 
-  LiveProject project(options.project);
+  const bool reads_database = options.boinc_db.reads;
+  LiveProject project(options.project,
+                      {.sent_by_boinc = gateway.has_value(),
+                       .database = reads_database ? first_listing(options.project) : nullptr});
   http::Listener listener = http::listen_on(options.listen);
   const std::string url = listener.origin + '/';
   const std::unique_ptr<Store> store = open_for_serving(options);
-  store->assume_contents(content_ids_of(project.snapshot()->project));
+  if (!gateway) store->assume_contents(content_ids_of(project.snapshot()->project));
   // One thread answers all the hosts that wait, so that as many as possible share a commit.
   limits.host_threads = 1;
   limits.host_batch = requests_per_commit;
-  Service service(project, *store, policy, std::move(public_url));
   {
+    Service service(project, *store, policy, std::move(public_url), gateway);
     const std::jthread reloading(follow_edits, std::ref(signals), std::ref(project));
-    const std::jthread upkeep(keep_store, std::ref(*store), std::chrono::days(options.expire_days));
-    signals.finish_starting();
-    const http::Server server(std::move(listener), limits, service);
-    LogEvent(LogLevel::info, "started").with("url", url).with("store", store->name()).write();
-    fmt::print("listening on {}\n", url);
-    std::fflush(stdout);
+    const std::jthread upkeep(
+        keep_store, std::ref(*store), std::cref(project),
+        Upkeep{std::chrono::days(options.expire_days), gateway.has_value(), reads_database});
+    std::jthread following;
+    if (reads_database) {
+      following =
+          std::jthread(watch_database, std::ref(project), std::ref(*store), std::ref(service));
+    }
+    signals.finish_starting(limits.shutdown_grace);
+    std::optional<http::Server> server(std::in_place, std::move(listener), limits, service);
+    announce(url, *store, gateway);
     signals.wait_for_stop();
     LogEvent(LogLevel::info, "stopping").write();
+    server.reset();
+    signals.finish_serving();
   }
   LogEvent(LogLevel::info, "stopped").write();
   return cli::ExitStatus::done;
@@ -103,7 +132,8 @@ cli::ExitStatus serve(const ServeOptions& options) {
 }  // namespace
 
 void add_serve_command(cli::Program& program) {
-  program.add("serve", "Run the scheduler and the web page", declare_serve_options, serve);
+  program.add("serve", "Run the web page, and a scheduler or a gateway to BOINC's",
+              declare_serve_options, serve);
 }
 
 }  // namespace hostfit::server

@@ -9,6 +9,7 @@
 
 #include "catalog/signer.hpp"
 #include "cli/commands.hpp"
+#include "cli/remarks.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 
@@ -44,10 +45,10 @@ void print_signing(const Signing& signing) {
     fmt::print("everything is signed already\n");
   std::fflush(stdout);
   for (const std::string& text : signing_notes(signing.warnings)) {
-    fmt::print(stderr, "warning: {}\n", printable(text));
+    print_warning(text);
   }
   for (const std::string& text : signing_notes(signing.faults)) {
-    fmt::print(stderr, "error: {}\n", printable(text));
+    print_error(text);
   }
 }
 

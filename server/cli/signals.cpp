@@ -10,8 +10,10 @@
 namespace hostfit::server {
 namespace {
 
-/// A little more than requests in progress are given.
-constexpr std::chrono::milliseconds longest_stop{5500};
+/// For refusing the requests that outlast their grace.
+constexpr std::chrono::milliseconds past_grace{500};
+/// For the store's last writes.
+constexpr std::chrono::seconds longest_closing{5};
 
 }  // namespace
 
@@ -45,8 +47,13 @@ void Signals::receive() {
       continue;
     }
     const bool was_serving = std::exchange(stage_, Stage::stopping) == Stage::serving;
-    const auto has_ended = [this] { return stage_ == Stage::ended; };
-    if (was_serving && changed_.wait_for(lock, longest_stop, has_ended)) return;
+    const auto reaches = [&](Stage stage, std::chrono::milliseconds within) {
+      return changed_.wait_for(lock, within, [&] { return stage_ >= stage; });
+    };
+    if (was_serving && reaches(Stage::closing, grace_ + past_grace) &&
+        reaches(Stage::ended, longest_closing)) {
+      return;
+    }
     LogEvent(was_serving ? LogLevel::warning : LogLevel::info, "stopped")
         .with("message", was_serving ? "work that did not end in time was given up" : "")
         .write();
@@ -54,9 +61,16 @@ void Signals::receive() {
   }
 }
 
-void Signals::finish_starting() {
+void Signals::finish_starting(std::chrono::milliseconds grace) {
   const std::scoped_lock lock(mutex_);
   stage_ = Stage::serving;
+  grace_ = grace;
+}
+
+void Signals::finish_serving() {
+  const std::scoped_lock lock(mutex_);
+  stage_ = Stage::closing;
+  changed_.notify_all();
 }
 
 void Signals::wait_for_stop() {

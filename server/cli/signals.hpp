@@ -22,14 +22,16 @@ class Signals {
   Signals& operator=(const Signals&) = delete;
   ~Signals();
 
-  /// Requests may be in progress from now on.
-  void finish_starting();
+  /// Requests may be in progress from now on, and a stop gives them `grace`.
+  void finish_starting(std::chrono::milliseconds grace);
+  /// No request is in progress any longer, so what is left of the grace is not needed.
+  void finish_serving();
   void wait_for_stop();
   /// Whether a SIGHUP came since the last call. Waits for one for at most `longest`.
   bool wait_for_hangup(const std::stop_token& stop, std::chrono::milliseconds longest);
 
  private:
-  enum class Stage { starting, serving, stopping, ended };
+  enum class Stage { starting, serving, stopping, closing, ended };
 
   void receive();
 
@@ -37,6 +39,7 @@ class Signals {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   Stage stage_ = Stage::starting;
+  std::chrono::milliseconds grace_{};
   bool hung_up_ = false;
   std::thread thread_;
 };

@@ -1,12 +1,13 @@
 #include "cli/store_upkeep.hpp"
 
-#include <condition_variable>
 #include <exception>
-#include <mutex>
+#include <memory>
 #include <optional>
 #include <utility>
 
+#include "boinc_db/served_loading.hpp"
 #include "routes/log.hpp"
+#include "routes/rest.hpp"
 
 namespace hostfit::server {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 constexpr std::chrono::seconds check_store_every{1};
 
 void tidy_store(Store& store, std::chrono::days expire_after) {
+  store.forget_old_jobs(current_time());
   const std::optional<UnixTime> cutoff =
       expire_after.count() > 0 ? store.listened_since(expire_after, current_time()) : std::nullopt;
   if (const std::int64_t count = cutoff ? store.expire_hosts(*cutoff) : 0; count > 0) {
@@ -26,10 +28,9 @@ void tidy_store(Store& store, std::chrono::days expire_after) {
 
 }  // namespace
 
-void keep_store(const std::stop_token& stop, Store& store, std::chrono::days expire_after) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any pause;
+void keep_store(const std::stop_token& stop, Store& store, const LiveProject& project,
+                const Upkeep& upkeep) {
+  std::optional<std::shared_ptr<const BoincListing>> saved_listing;
   std::chrono::sys_time<std::chrono::hours> last_hour;
   for (bool was_failing = false; !stop.stop_requested();) {
     try {
@@ -38,7 +39,13 @@ void keep_store(const std::stop_token& stop, Store& store, std::chrono::days exp
       if (hour != last_hour) {
         store.note_listening(hour);
         last_hour = hour;
-        tidy_store(store, expire_after);
+        tidy_store(store, upkeep.expire_after);
+      }
+      // Until BOINC's database has answered, what an earlier server read there must stay.
+      const auto listing = project.snapshot()->project.database;
+      if (saved_listing != listing && (listing || !upkeep.reads_database)) {
+        save_served_loading(store, {.sent_by_boinc = upkeep.is_gateway, .database = listing});
+        saved_listing = listing;
       }
       was_failing = false;
     } catch (const std::exception& error) {
@@ -46,7 +53,7 @@ void keep_store(const std::stop_token& stop, Store& store, std::chrono::days exp
         LogEvent(LogLevel::error, "store_failed").with("message", error.what()).write();
       }
     }
-    pause.wait_for(lock, stop, check_store_every, [] { return false; });
+    rest_for(stop, check_store_every);
   }
 }
 

@@ -1,2 +1,2 @@
 hostfit_sources(sources .)
-hostfit_test(commands_test SOURCES ${sources} NEEDS hostfit-server)
+hostfit_test(commands_test SOURCES ${sources} NEEDS hostfit hostfit-server)

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
+#include <vector>
 
 #include "harness/paths.hpp"
 #include "harness/process.hpp"
@@ -35,6 +36,26 @@ TEST(Check, PrintsOneObjectForEachHostAndClass) {
     EXPECT_TRUE(match.contains(key)) << key;
   }
   EXPECT_THAT(Json::parse(lines[1]).at("reasons").dump(), HasSubstr("there is no plan class"));
+}
+
+TEST(Check, TakesACaptureAsTheClientWouldReplayIt) {
+  for (const auto& capture : files_in(source_path("tests/data/captures"), ".json")) {
+    const Finished replayed =
+        run({program_path("hostfit"), "detect", "--from", capture, "--format", "json"});
+    const Finished expected = server({"check", "--json", "-"}, {.input = replayed.out});
+    ASSERT_THAT(expected.out, HasSubstr("H200")) << expected.err;
+    const std::string pasted = "```json\n" + contents_of(capture) + "```\n";
+    EXPECT_EQ(server({"check", "--json", "-"}, {.input = pasted}).out, expected.out);
+  }
+}
+
+TEST(Check, RefusesACaptureWithTooManyDevices) {
+  Json driver;
+  driver["listing"]["platforms"] = std::vector(250, Json::object());
+  const Json capture{{"hostfit_capture", 1}, {"drivers", std::vector(5, driver)}};
+  const Finished done = server({"check", "-"}, {.input = capture.dump()});
+  EXPECT_EQ(done.status, 2);
+  EXPECT_THAT(done.err, HasSubstr("more devices than a host may have"));
 }
 
 TEST(Check, ReportsABadHostAndAnswersTheRest) {
