@@ -115,6 +115,14 @@ Probe::Transcript Probe::run_with_driver(const std::string& library, ChildSpec s
 }
 
 ListingRun Probe::listing_of(Transcript transcript) {
+  // No driver is loaded by then. A loader whose file is cut short ends the process with SIGBUS.
+  if (transcript.status == DriverStatus::crashed && !transcript.answers.empty() &&
+      transcript.answers.back().first == key::opening_loader) {
+    auto& [name, value] = transcript.answers.back();
+    name = key::no_loader;
+    value += ' ' + transcript.ending;
+    transcript.status = DriverStatus::ok;
+  }
   ProbeListing listing{.status = transcript.status, .detail = transcript.ending};
   Answers stray;
   Answers* subject = &stray;

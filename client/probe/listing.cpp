@@ -94,10 +94,10 @@ std::string why_skipped(const char* name) {
 }  // namespace
 
 void list_opencl(const char* library) {
-  if (const std::string error = loader_error(); !error.empty()) {
-    say(key::no_loader, error);
-    return;
-  }
+  say(key::opening_loader, opencl_loader_name);
+  const std::string error = loader_error();
+  say(key::loader_answered);
+  if (!error.empty()) return say(key::no_loader, error);
   if (loader_function("clGetPlatformIDs") == nullptr) {
     return say(key::no_loader, std::string(opencl_loader_name) + " lacks clGetPlatformIDs");
   }

@@ -19,6 +19,8 @@ inline constexpr std::string_view platform = "platform";  ///< The next answers 
 inline constexpr std::string_view device = "device";      ///< Likewise.
 inline constexpr std::string_view fault = "fault";        ///< Why the driver is of no use.
 inline constexpr std::string_view no_loader = "no_loader";
+inline constexpr std::string_view opening_loader = "opening_loader";    ///< With its name.
+inline constexpr std::string_view loader_answered = "loader_answered";  ///< Follows that at once.
 inline constexpr std::string_view done = "done";
 
 inline constexpr std::string_view loader = "loader";

@@ -82,7 +82,9 @@ TEST_F(DoctorCommand, VariableThatNamesOneDriverIsNotTakenForAFolder) {
 }
 
 TEST_F(DoctorCommand, FileInTheLoadersPlaceIsNoDriversFaultAndNoPackageIsAdvised) {
-  for (const std::string& bytes : {std::string(), test::contents_of(HOSTFIT_FAKE_DRIVER)}) {
+  const std::string no_loader = test::contents_of(HOSTFIT_FAKE_DRIVER);
+  const std::string cut_short = no_loader.substr(0, 4096);
+  for (const std::string& bytes : {std::string(), no_loader, cut_short}) {
     home.write("lib/libOpenCL.so.1", bytes);
     const test::Finished run =
         test::run({test::program_path("hostfit"), "doctor", "--json", "--no-verify"},
@@ -90,7 +92,8 @@ TEST_F(DoctorCommand, FileInTheLoadersPlaceIsNoDriversFaultAndNoPackageIsAdvised
                                    {"LD_LIBRARY_PATH", home / "lib"}}});
     EXPECT_THAT(finding_in(run, "no_loader").at("remedy").get<std::string>(),
                 testing::AllOf(HasSubstr("LD_LIBRARY_PATH"), Not(HasSubstr("apt install"))));
-    EXPECT_THAT(run.out, Not(HasSubstr("driver_failed")));
+    EXPECT_THAT(run.out,
+                Not(testing::AnyOf(HasSubstr("driver_failed"), HasSubstr("driver_crashed"))));
   }
 }
 
