@@ -13,9 +13,11 @@
 #include "catalog/undefined_classes.hpp"
 #include "cli/lint_builds.hpp"
 #include "cli/lint_steering.hpp"
+#include "decide/rollout.hpp"
 #include "engine/exporting.hpp"
 #include "hostfit/plan_classes/inspection.hpp"
 #include "model/platforms.hpp"
+#include "model/resources.hpp"
 #include "steering/views.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -147,6 +149,41 @@ void lint_stock_classes_for_boinc(const Project& project, LocatedFindings& all) 
   }
 }
 
+std::string_view resource_named_by(const AppVersion& version) {
+  return version.rules ? defined_resource(*version.rules) : cpu_resource;
+}
+
+/// The highest earlier version for the same platform and resource, if all of those are withdrawn.
+const AppVersion* withdrawn_predecessor(const App& app, const AppVersion& version) {
+  const AppVersion* highest = nullptr;
+  for (const AppVersion& other : app.versions) {
+    if (other.number >= version.number || other.platform != version.platform ||
+        resource_named_by(other) != resource_named_by(version)) {
+      continue;
+    }
+    if (!is_withdrawn(app, other)) return nullptr;
+    if (highest == nullptr) highest = &other;
+  }
+  return highest;
+}
+
+void lint_rollouts(const Project& project, LocatedFindings& all) {
+  for (const App& app : project.apps) {
+    for (const AppVersion& version : app.versions) {
+      if (!is_partly_rolled_out(version) || is_retired(app, version)) continue;
+      const AppVersion* const before = withdrawn_predecessor(app, version);
+      if (before == nullptr) continue;
+      all.push_back(
+          {place_of(project, version),
+           {0, Severity::warning, "rollout-strands-hosts", version.plan_class,
+            fmt::format("it goes to {:g}% of hosts, and the others cannot keep {}, which is {}",
+                        *version.rollout_percent, label_of(*before),
+                        before->deprecated ? "deprecated" : "below the app's min_version"),
+            "keep the version before until <rollout_percent> is 100"}});
+    }
+  }
+}
+
 /// Which scheduler the project is linted for, besides hostfit's own.
 struct LintTarget {
   bool is_plain_boinc = false;
@@ -219,6 +256,7 @@ std::vector<LocatedFinding> lint_project(const fs::path& folder, Dialect dialect
   lint_unknown_classes(project, all);
   if (target.is_plain_boinc) lint_stock_classes_for_boinc(project, all);
   lint_platforms(project, all);
+  lint_rollouts(project, all);
   lint_programs(project, target, all);
   lint_for_gateway(project, target, all);
   const auto add = [&](const std::vector<Diagnostic>& diagnostics, Severity severity) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "decide/rollout.hpp"
 #include "engine/internals.hpp"
 #include "model/platforms.hpp"
 #include "steering/class_export.hpp"
@@ -66,10 +67,6 @@ const AppVersion* hidden_by(const Project& project, const AppVersion& version) {
 
 bool ask_the_same(const AppVersion& a, const AppVersion& b) {
   return fingerprint(*a.rules) == fingerprint(*b.rules);
-}
-
-bool is_partly_rolled_out(const AppVersion& version) {
-  return version.rollout_percent.value_or(100) < 100;
 }
 
 class SteeringLint {

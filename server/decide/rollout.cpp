@@ -52,6 +52,10 @@ bool is_retired(const App& app, const AppVersion& version) {
   return is_withdrawn(app, version) || !version.fault.empty();
 }
 
+bool is_partly_rolled_out(const AppVersion& version) {
+  return version.rollout_percent.value_or(100) < 100;
+}
+
 bool has_rollout(const Project& project) {
   const auto is_rolled_out = [](const AppVersion& version) {
     return version.rollout_percent && !version.deprecated;

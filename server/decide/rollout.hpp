@@ -18,6 +18,8 @@ bool is_stopped_by_halt(const Candidate& candidate);
 
 bool has_rollout(const Project& project);
 
+bool is_partly_rolled_out(const AppVersion& version);
+
 /// Whether the project has ended the version on purpose.
 bool is_withdrawn(const App& app, const AppVersion& version);
 

@@ -19,6 +19,7 @@ namespace {
 
 using namespace server;
 using testing::AllOf;
+using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -171,6 +172,24 @@ TEST_F(SteeringCommands, LintAsksForAClassOfItsOwnForARollout) {
   EXPECT_THAT(linted({"--steer"}), ElementsAre("error rollout-needs-class"));
   EXPECT_THAT(linted(), ElementsAre("note rollout-needs-class"));
   EXPECT_EQ(command({"lint", "--strict"}).status, 0);
+}
+
+TEST_F(SteeringCommands, LintWarnsWhenTheHostsOutsideARolloutHaveNoVersionLeft) {
+  const std::string warning = "warning rollout-strands-hosts";
+  folder.define(plan_class("c", "") + plan_class("d", "") +
+                plan_class("gpu", "<gpu_type>nvidia</gpu_type><cuda/>"));
+  folder.release("a/1.01", "d", "<rollout_percent>10</rollout_percent>");
+  EXPECT_THAT(linted(), Not(Contains(warning))) << "a first version has nothing to lose";
+  folder.release("a/1.00", "c", "<deprecated/>");
+  folder.release("a/1.00", "gpu");
+  EXPECT_THAT(linted(), Contains(warning));
+  folder.release("a/0.99", "c");
+  EXPECT_THAT(linted(), Not(Contains(warning)));
+  folder.write("project.xml",
+               "<boinc><app><name>a</name><min_version>101</min_version></app></boinc>");
+  EXPECT_THAT(linted(), Contains(warning));
+  folder.release("a/1.01", "d", "<rollout_percent>100</rollout_percent>");
+  EXPECT_THAT(linted(), Not(Contains(warning)));
 }
 
 TEST_F(SteeringCommands, CompareShowsWhoWouldLoseWhatAndWhy) {
