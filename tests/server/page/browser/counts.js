@@ -15,7 +15,7 @@ async function totalOf(site, query) {
 /** Runs in the page. A fold's summary may repeat a count that is a link inside it. */
 function unlinkedCounts() {
   const copy = document.querySelector("main").cloneNode(true);
-  for (const part of copy.querySelectorAll("a, summary, .freshness, pre")) part.replaceWith("_");
+  for (const part of copy.querySelectorAll("a, summary, pre")) part.replaceWith("_");
   const cells = [
     ...copy.querySelectorAll(".count, [data-label=Hosts], [data-label='Now refused']"),
   ];

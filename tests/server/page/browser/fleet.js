@@ -209,7 +209,7 @@ test("the empty page's command fills it, and a refused edit gets a banner", asyn
   await sees(page.locator(".notices"), /plan_class_spec.xml:\d+.*lots/);
 
   await site.stop();
-  await page.getByRole("link", { name: "Hosts" }).click();
+  await page.getByRole("link", { name: "Hosts", exact: true }).click();
   await sees(page.getByRole("alert"), "The server does not answer");
 });
 

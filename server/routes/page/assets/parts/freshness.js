@@ -19,10 +19,11 @@ function caveats(extent) {
 /** @param {Bulletin<Extent>[]} replies */
 function describe(replies) {
   const sampled = replies.find(({ answer }) => answer?.estimate)?.answer;
-  if (sampled) return `Estimate from ${number(sampled.examined)} hosts`;
+  if (sampled) return h("span", {}, `Estimate from ${number(sampled.examined)} hosts`);
   const age = Math.max(...replies.map((reply) => reply.age_seconds));
-  const all = `Exact: ${counted(replies[0]?.answer?.hosts ?? 0, "host")}`;
-  return age > 0 ? `${all}, counted ${ago(age)}` : all;
+  const hosts = replies[0]?.answer?.hosts ?? 0;
+  const all = groupLink(counted(hosts, "host"), hosts, { of: "all" });
+  return h("span", {}, "Exact: ", all, age > 0 && `, counted ${ago(age)}`);
 }
 
 export class Freshness {
@@ -70,7 +71,7 @@ export class Freshness {
     const done = replies.reduce((sum, each) => sum + (each.refining ? each.progress : 1), 0);
     const refining = replies.some((each) => each.refining);
     const words = describe(replies);
-    if (this.#words.textContent !== words) this.#words.textContent = words;
+    if (this.#words.textContent !== words.textContent) fill(this.#words, words);
     this.#progress.textContent = refining ? `counting all: ${percent(done, replies.length)}` : "";
     this.badge.classList.toggle(
       "estimate",
