@@ -5,8 +5,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "catalog/boinc_listing.hpp"
+#include "catalog/rule_files.hpp"
 #include "support/json.hpp"
 
 namespace hostfit::server {
@@ -20,6 +22,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ListedApp, name, friendly_name, deprecated, b
 namespace {
 
 constexpr std::string_view loading_memo = "loading";
+constexpr std::string_view rules_memo = "rules";
+
+void update_memo(Store& store, std::string_view name, std::string_view text) {
+  if (text != store.memo(name).value_or("")) store.save_memo(name, text);
+}
 
 std::string memo_of(const Loading& loading) {
   if (!loading.sent_by_boinc && !loading.database) return {};
@@ -31,8 +38,7 @@ std::string memo_of(const Loading& loading) {
 }  // namespace
 
 void save_served_loading(Store& store, const Loading& loading) {
-  const std::string memo = memo_of(loading);
-  if (memo != store.memo(loading_memo).value_or("")) store.save_memo(loading_memo, memo);
+  update_memo(store, loading_memo, memo_of(loading));
 }
 
 Loading served_loading(const Store& store) {
@@ -49,6 +55,15 @@ Loading served_loading(const Store& store) {
   } catch (const nlohmann::json::exception&) {
     return {};  // It is only a copy, which the next server to start writes anew.
   }
+}
+
+void save_served_rules(Store& store, const RuleFiles& rules) {
+  update_memo(store, rules_memo, encode_rule_files(rules));
+}
+
+std::shared_ptr<const RuleFiles> served_rules(const Store& store) {
+  std::optional<RuleFiles> rules = decode_rule_files(store.memo(rules_memo).value_or(""));
+  return rules ? std::make_shared<RuleFiles>(std::move(*rules)) : nullptr;
 }
 
 }  // namespace hostfit::server

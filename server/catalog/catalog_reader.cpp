@@ -11,6 +11,7 @@
 #include "catalog/boinc_listing.hpp"
 #include "catalog/class_files.hpp"
 #include "catalog/project_files.hpp"
+#include "catalog/rule_files.hpp"
 #include "catalog/signature_check.hpp"
 #include "catalog/version_needs.hpp"
 #include "protocol/crypto.hpp"
@@ -390,26 +391,16 @@ void require_project(const fs::path& folder) {
                         : "is not a folder"});
 }
 
-ProjectListing read_rules(Project& project) {
-  read_classes(project);
-  if (const fs::path file = project.folder / "config.xml"; is_there(file))
-    read_config(file, project);
-  const fs::path file = project.folder / "project.xml";
-  return is_there(file) ? read_listing(file, project.warnings) : ProjectListing{};
-}
-
-ProjectListing copy_rules(const Project& from, Project& project) {
-  project.name = from.name;
-  project.settings = from.settings;
-  project.prefer_primary_platform = from.prefer_primary_platform;
-  project.class_file = from.class_file;
-  project.classes = from.classes;
-  ProjectListing listing{from.settings.known_platforms, from.apps};
-  for (App& app : listing.apps) {
-    app.versions.clear();
-    app.by_platform.clear();
-  }
-  return listing;
+void obey(std::shared_ptr<const RuleFiles> rules, Project& project) {
+  project.class_file = project.folder / rules->class_file;
+  project.classes = rules->classes
+                        ? read_classes(*rules->classes, project.class_file, project.dialect)
+                        : ClassSet::stock(project.dialect);
+  const ProjectConfig& config = rules->config;
+  if (!config.long_name.empty()) project.name = config.long_name;
+  project.prefer_primary_platform = config.prefer_primary_platform;
+  project.settings.max_ncpus = config.max_ncpus;
+  project.rule_files = std::move(rules);
 }
 
 }  // namespace
@@ -421,15 +412,16 @@ Project read_project(const fs::path& folder, Dialect dialect, const Reading& rea
                   .dialect = dialect,
                   .boinc_classes = read_boinc_classes(folder),
                   .database = reading.loading.database};
-  const Project* const last_good = reading.last_good;
-  ProjectListing listing =
-      last_good != nullptr ? copy_rules(*last_good, project) : read_rules(project);
+  obey(reading.rule_files ? reading.rule_files
+                          : std::make_shared<RuleFiles>(read_rule_files(folder, project.warnings)),
+       project);
+  ProjectListing listing = project.rule_files->listing;
   project.faults = project.classes.faults();
   if (project.database) overrule(listing, *project.database);
   project.settings.known_platforms = listing.platforms;
   CatalogReader(project, reading).read(std::move(listing));
-  if (last_good != nullptr) {
-    project.survey = last_good->survey;
+  if (reading.last_good != nullptr) {
+    project.survey = reading.last_good->survey;
   } else if (fs::is_directory(folder / survey_folder)) {
     add_survey_app(project, reading);
   }

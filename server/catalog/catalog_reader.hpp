@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 
 #include "catalog/file_cache.hpp"
 #include "catalog/keys/project_keys.hpp"
@@ -18,8 +19,9 @@ struct Reading {
   std::function<bool(const AppVersion&)> must_wait;
   /// Whether it is being served, so that a newcomer gets the blame for a clash of file names.
   std::function<bool(const AppVersion&)> is_served;
-  /// If set, it stands in for the files of rules and settings, for the survey, and for each of its
-  /// live versions whose version.xml can no longer be read.
+  std::shared_ptr<const RuleFiles> rule_files;  ///< If set, they stand in for the folder's.
+  /// If set, it stands in for the survey, and for each of its live versions whose version.xml can
+  /// no longer be read.
   const Project* last_good = nullptr;
 };
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "catalog/project.hpp"
 
@@ -13,10 +14,7 @@ namespace hostfit::server {
 std::filesystem::path class_file_of(const std::filesystem::path& folder);
 
 /// Throws `InputError`, also for a file that `export-classes` wrote.
-ClassSet read_rules_file(const std::filesystem::path& file, Dialect dialect);
-
-/// Sets the project's `class_file` and `classes`. Throws `InputError`.
-void read_classes(Project& project);
+ClassSet read_classes(std::string_view text, const std::filesystem::path& file, Dialect dialect);
 
 /// The text of plan_class_spec.xml. Like BOINC, it takes a file that it cannot open for none.
 std::optional<std::string> read_boinc_classes(const std::filesystem::path& folder);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <iterator>
 #include <set>
 
 #include "catalog/catalog_reader.hpp"
@@ -11,20 +13,11 @@ namespace hostfit::server {
 
 Project load_project(const std::filesystem::path& folder, Dialect dialect, Loading loading) {
   // Rules can be studied by somebody who may not read the keys.
-  ProjectKeys keys;
-  std::string keys_fault;
-  try {
-    keys = load_keys(folder / "keys", loading.sent_by_boinc);
-  } catch (const std::runtime_error& error) {
-    keys_fault = error.what();
-  }
+  std::vector<Diagnostic> warnings;
+  const ProjectKeys keys = usable_keys(folder / "keys", loading.sent_by_boinc, warnings);
   FileCache files;
   Project project = read_project(folder, dialect, {std::move(loading), keys, files});
-  if (!keys_fault.empty()) {
-    project.warnings.push_back(
-        {(folder / "keys").string(), 0,
-         "no signature was checked, since the keys cannot be used: " + keys_fault});
-  }
+  std::ranges::move(warnings, std::back_inserter(project.warnings));
   return project;
 }
 

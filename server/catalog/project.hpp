@@ -15,6 +15,7 @@ namespace hostfit::server {
 
 struct BoincListing;
 struct FileFacts;
+struct RuleFiles;
 struct Seal;
 
 /// BOINC's scheduler reads the first. So does hostfit, unless the project has the second.
@@ -109,6 +110,7 @@ struct Project {
   ClassSet classes;
   /// Where the classes are read from, whether or not the file is there.
   std::filesystem::path class_file;
+  std::shared_ptr<const RuleFiles> rule_files;  ///< What the above was made from.
   /// The text of plan_class_spec.xml, which BOINC's scheduler reads. Empty when it cannot be read.
   std::optional<std::string> boinc_classes;
   std::shared_ptr<const BoincListing> database;  ///< As in `Loading`.

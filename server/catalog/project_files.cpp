@@ -76,11 +76,11 @@ void read_app(const xml::Element& element, ProjectListing& listing,
     listing.apps.push_back(std::move(app));
 }
 
-void read_setting(const xml::Element& element, Project& project) {
+void read_setting(const xml::Element& element, ProjectConfig& config) {
   const std::string_view name = element.name();
-  if (name == "long_name" && !element.raw().empty()) project.name = element.text();
-  if (name == "prefer_primary_platform") project.prefer_primary_platform = element.flag();
-  if (name == "max_ncpus" && count_of(element) > 0) project.settings.max_ncpus = count_of(element);
+  if (name == "long_name" && !element.raw().empty()) config.long_name = element.text();
+  if (name == "prefer_primary_platform") config.prefer_primary_platform = element.flag();
+  if (name == "max_ncpus" && count_of(element) > 0) config.max_ncpus = count_of(element);
 }
 
 void read_elements(const xml::Document& document, std::string_view root,
@@ -129,17 +129,19 @@ ProjectListing read_listing(const fs::path& file, std::vector<Diagnostic>& warni
 }
 
 // BOINC nests the settings in <boinc><config>; a file with only one of the two is as clear.
-void read_config(const fs::path& file, Project& project) {
-  TagCheck tags(config_tags, project.warnings);
+ProjectConfig read_config(const fs::path& file, std::vector<Diagnostic>& warnings) {
+  ProjectConfig config;
+  TagCheck tags(config_tags, warnings);
   const auto read = [&](const xml::Element& setting) {
     tags.check(setting);
-    read_setting(setting, project);
+    read_setting(setting, config);
   };
   for_each_element(file, {}, [&](const xml::Element& element) {
     read(element);
     if (element.name() != "config") return;
     for (const xml::Element setting : element) read(setting);
   });
+  return config;
 }
 
 bool is_there(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }

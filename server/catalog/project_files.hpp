@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -29,7 +30,14 @@ struct ProjectListing {
 
 ProjectListing read_listing(const std::filesystem::path& file, std::vector<Diagnostic>& warnings);
 
-void read_config(const std::filesystem::path& file, Project& project);
+/// What config.xml sets.
+struct ProjectConfig {
+  std::string long_name;  ///< Empty when it gives none.
+  bool prefer_primary_platform = false;
+  std::uint32_t max_ncpus = Settings().max_ncpus;
+};
+
+ProjectConfig read_config(const std::filesystem::path& file, std::vector<Diagnostic>& warnings);
 
 /// Reads the folder's version.xml, if it has one. `version.files` then holds the declared files.
 void read_version_xml(AppVersion& version, std::vector<Diagnostic>& warnings);

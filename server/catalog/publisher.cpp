@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <iterator>
 #include <set>
 #include <utility>
@@ -18,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr auto rule_files = std::to_array<std::string_view>(
+constexpr auto rule_file_names = std::to_array<std::string_view>(
     {"config.xml", "project.xml", boinc_class_file, hostfit_class_file});
 
 FileStamp stamp_in(const FolderStamps& stamps, const fs::path& path) {
@@ -70,7 +71,7 @@ auto part_of(FolderStamps& stamps, const fs::path& folder) {
 FolderStamps stamps_of(const fs::path& folder) {
   constexpr int deepest = 8;  // Links can make a tree endless.
   FolderStamps stamps;
-  for (const std::string_view name : rule_files)
+  for (const std::string_view name : rule_file_names)
     stamps[folder / name] = FileStamp::of(folder / name);
   for (const auto name : std::to_array<std::string_view>({"apps", "keys", survey_folder})) {
     std::error_code error;
@@ -125,6 +126,13 @@ std::shared_ptr<const Snapshot> Publisher::next() {
   remember(edited);
   served_stamps_ = std::move(stamps);
   waiting_ = waiting;
+  return served_;
+}
+
+std::shared_ptr<const Snapshot> Publisher::first_under(std::shared_ptr<const RuleFiles> rules) {
+  served_stamps_ = stamps_of(folder_);
+  remember(load_snapshot_under(std::move(rules), folder_, files_,
+                               std::bind_front(&Publisher::must_wait, this), loading_));
   return served_;
 }
 

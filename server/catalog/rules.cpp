@@ -10,6 +10,7 @@
 #include "catalog/undefined_classes.hpp"
 #include "catalog/version_needs.hpp"
 #include "hostfit/plan_classes/inspection.hpp"
+#include "support/files.hpp"
 
 namespace hostfit::server {
 
@@ -59,7 +60,7 @@ Project with_classes(Project project, const ClassSet& classes) {
 
 Project load_rules(const fs::path& path, Dialect dialect, Loading loading) {
   if (fs::is_directory(path)) return load_project(path, dialect, std::move(loading));
-  const ClassSet classes = read_rules_file(path, dialect);
+  const ClassSet classes = read_classes(read_file(path, max_class_file_bytes), path, dialect);
   return {
       .name = path.filename(), .dialect = dialect, .classes = classes, .faults = classes.faults()};
 }

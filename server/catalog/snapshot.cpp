@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 
 #include "catalog/catalog_reader.hpp"
@@ -261,8 +262,20 @@ std::shared_ptr<Snapshot> load_versions_under(const Snapshot& last_good, FileCac
                      {.loading = std::move(loading),
                       .keys = last_good.keys,
                       .files = files,
+                      .rule_files = last_good.project.rule_files,
                       .last_good = &last_good.project},
                      &last_good);
+}
+
+std::shared_ptr<Snapshot> load_snapshot_under(
+    std::shared_ptr<const RuleFiles> rules, const fs::path& folder, FileCache& files,
+    const std::function<bool(const AppVersion&)>& must_wait, Loading loading) {
+  std::vector<Diagnostic> warnings;
+  const ProjectKeys keys = usable_keys(folder / "keys", loading.sent_by_boinc, warnings);
+  const std::shared_ptr<Snapshot> snapshot = snapshot_of(
+      folder, {std::move(loading), keys, files, must_wait, {}, std::move(rules)}, nullptr);
+  std::ranges::move(warnings, std::back_inserter(snapshot->project.warnings));
+  return snapshot;
 }
 
 std::shared_ptr<Snapshot> load_snapshot(const fs::path& folder) {

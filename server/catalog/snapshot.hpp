@@ -45,6 +45,11 @@ std::shared_ptr<Snapshot> load_snapshot(
 
 std::shared_ptr<Snapshot> load_snapshot(const std::filesystem::path& folder);
 
+/// The folder with `rules` in place of its own, and without keys if they are damaged.
+std::shared_ptr<Snapshot> load_snapshot_under(
+    std::shared_ptr<const RuleFiles> rules, const std::filesystem::path& folder, FileCache& files,
+    const std::function<bool(const AppVersion&)>& must_wait, Loading loading);
+
 /// The versions that BOINC sends now, with all else as it is in `last_good`. Throws `InputError`.
 std::shared_ptr<Snapshot> load_versions_under(const Snapshot& last_good, FileCache& files,
                                               Loading loading);

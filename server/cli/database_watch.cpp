@@ -101,14 +101,6 @@ class DatabaseWatch {
 
 }  // namespace
 
-std::shared_ptr<const BoincListing> first_listing(const std::filesystem::path& folder) {
-  try {
-    return read_boinc_listing(folder);
-  } catch (const ServiceError&) {
-    return nullptr;  // `watch_database` meets the same failure, and reports it.
-  }
-}
-
 void watch_database(const std::stop_token& stop, LiveProject& project, Store& store,
                     Service& service) {
   DatabaseWatch watch(project, store, service);

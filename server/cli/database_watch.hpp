@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-#include <memory>
 #include <stop_token>
 
 #include "routes/live_project.hpp"
@@ -10,10 +8,6 @@
 
 // What `serve --boinc-db` does between requests.
 namespace hostfit::server {
-
-/// Null when the database is down, which must not keep a gateway from starting. Throws `InputError`
-/// when config.xml names no database of BOINC's.
-std::shared_ptr<const BoincListing> first_listing(const std::filesystem::path& folder);
 
 /// Follows BOINC's database until `stop` is requested. While that is down, the last listing stands,
 /// be it one that an earlier server left in the store.

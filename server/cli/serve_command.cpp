@@ -4,9 +4,14 @@
 #include <cstdio>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
+#include <stdexcept>
+#include <string>
 #include <thread>
 
+#include "boinc_db/location.hpp"
+#include "boinc_db/served_loading.hpp"
 #include "cli/commands.hpp"
 #include "cli/database_watch.hpp"
 #include "cli/inputs.hpp"
@@ -31,11 +36,15 @@ void allow_all_descriptors() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+std::string store_location(const ServeOptions& options) {
+  if (!options.database.empty()) return options.database;
+  return std::filesystem::path(options.project) / usual_store_file;
+}
+
 /// Refuses a store that cannot be written, since nothing could be acknowledged. A gateway starts
 /// all the same, for otherwise BOINC's scheduler would be out of reach.
 std::unique_ptr<Store> open_for_serving(const ServeOptions& options) {
-  const std::string usual = std::filesystem::path(options.project) / usual_store_file;
-  const std::string& location = options.database.empty() ? usual : options.database;
+  const std::string location = store_location(options);
   if (options.upstream) return std::make_unique<Store>(location, Store::Mode::create_when_possible);
   try {
     auto store = std::make_unique<Store>(location, Store::Mode::create);
@@ -46,6 +55,30 @@ std::unique_ptr<Store> open_for_serving(const ServeOptions& options) {
     throw ServiceError(fmt::format(
         "{}; let this user write to that file and its folder, or name another place with --db",
         error.what()));
+  }
+}
+
+/// A typo must not keep a gateway, and so BOINC's scheduler, down after a restart.
+std::shared_ptr<const RuleFiles> rules_of_last_gateway(const ServeOptions& options) {
+  if (!options.upstream) return nullptr;
+  try {
+    return served_rules(Store(store_location(options), Store::Mode::existing));
+  } catch (const std::runtime_error&) {
+    return nullptr;  // The fault of the project is the one to tell.
+  }
+}
+
+/// Null when the database is out of reach, which must not keep a gateway from starting.
+/// `watch_database` meets the same failure, and reports it.
+std::shared_ptr<const BoincListing> first_listing(const ServeOptions& options) {
+  if (!options.boinc_db.reads) return nullptr;
+  try {
+    return read_boinc_listing(options.project);
+  } catch (const ServiceError&) {
+    return nullptr;
+  } catch (const InputError&) {
+    if (!rules_of_last_gateway(options)) throw;
+    return nullptr;
   }
 }
 
@@ -97,8 +130,8 @@ cli::ExitStatus serve(const ServeOptions& options) {
 
   const bool reads_database = options.boinc_db.reads;
   LiveProject project(options.project,
-                      {.sent_by_boinc = gateway.has_value(),
-                       .database = reads_database ? first_listing(options.project) : nullptr});
+                      {.sent_by_boinc = gateway.has_value(), .database = first_listing(options)},
+                      [&] { return rules_of_last_gateway(options); });
   http::Listener listener = http::listen_on(options.listen);
   const std::string url = listener.origin + '/';
   const std::unique_ptr<Store> store = open_for_serving(options);

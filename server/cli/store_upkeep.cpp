@@ -31,6 +31,7 @@ void tidy_store(Store& store, std::chrono::days expire_after) {
 void keep_store(const std::stop_token& stop, Store& store, const LiveProject& project,
                 const Upkeep& upkeep) {
   std::optional<std::shared_ptr<const BoincListing>> saved_listing;
+  std::shared_ptr<const RuleFiles> saved_rules;
   std::chrono::sys_time<std::chrono::hours> last_hour;
   for (bool was_failing = false; !stop.stop_requested();) {
     try {
@@ -46,6 +47,11 @@ void keep_store(const std::stop_token& stop, Store& store, const LiveProject& pr
       if (saved_listing != listing && (listing || !upkeep.reads_database)) {
         save_served_loading(store, {.sent_by_boinc = upkeep.is_gateway, .database = listing});
         saved_listing = listing;
+      }
+      const auto rules = project.snapshot()->project.rule_files;
+      if (upkeep.is_gateway && saved_rules != rules) {
+        save_served_rules(store, *rules);
+        saved_rules = rules;
       }
       was_failing = false;
     } catch (const std::exception& error) {

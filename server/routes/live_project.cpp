@@ -1,6 +1,7 @@
 #include "routes/live_project.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 #include "routes/log.hpp"
@@ -28,6 +29,13 @@ void log_loaded(const Snapshot& snapshot, std::string_view event) {
       .write();
 }
 
+void log_refusal(std::string_view cause) {
+  LogEvent(LogLevel::error, "reload_refused")
+      .with("message", cause)
+      .with("effect", "the last good rules and catalog are still served")
+      .write();
+}
+
 }  // namespace
 
 std::int64_t sendable_versions(const Project& project) {
@@ -40,10 +48,17 @@ std::int64_t sendable_versions(const Project& project) {
   return count;
 }
 
-LiveProject::LiveProject(std::filesystem::path folder, Loading loading)
-    : publisher_(std::move(folder), std::move(loading)),
-      loaded_(publisher_.vouch()),
-      snapshot_(publisher_.next()) {
+LiveProject::LiveProject(std::filesystem::path folder, Loading loading, const KeptRules& kept_rules)
+    : publisher_(std::move(folder), std::move(loading)), loaded_(publisher_.vouch()) {
+  try {
+    snapshot_ = publisher_.next();
+  } catch (const std::runtime_error& error) {
+    std::shared_ptr<const RuleFiles> rules = kept_rules ? kept_rules() : nullptr;
+    if (!rules) throw;
+    snapshot_ = publisher_.first_under(std::move(rules));
+    log_refusal(error.what());
+    note_refusal(error.what());
+  }
   status_.waiting_versions = publisher_.waiting();
   log_loaded(*snapshot_, "loaded");
 }
@@ -93,10 +108,7 @@ void LiveProject::swap_in_edit() {
     }
     log_loaded(*edited, "reloaded");
   } catch (const std::exception& error) {
-    LogEvent(LogLevel::error, "reload_refused")
-        .with("message", error.what())
-        .with("effect", "the last good rules and catalog are still served")
-        .write();
+    log_refusal(error.what());
     go_on_without_edit(error.what());
   }
 }
@@ -113,9 +125,13 @@ void LiveProject::go_on_without_edit(std::string refusal) {
   if (kept != snapshot()) log_faults_and_warnings(kept->project);
   const std::scoped_lock lock(mutex_);
   if (std::exchange(snapshot_, kept) != kept) steering_.reset();
+  note_refusal(std::move(refusal));
+}
+
+void LiveProject::note_refusal(std::string cause) {
   ++status_.refused_reloads;
   status_.error = "an edit was refused; the log says why";
-  status_.refusal = std::move(refusal);
+  status_.refusal = std::move(cause);
 }
 
 void LiveProject::reload() {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -32,8 +33,13 @@ class LiveProject {
     DatabaseState database = DatabaseState::not_read;
   };
 
-  /// Faults are logged, and cost only what they touch. Throws `InputError`.
-  explicit LiveProject(std::filesystem::path folder, Loading loading = {});
+  /// Gives the rules that an earlier server last served, or null.
+  using KeptRules = std::function<std::shared_ptr<const RuleFiles>()>;
+
+  /// Faults are logged, and cost only what they touch. A folder that cannot be read counts as a
+  /// refused edit if there are `kept_rules`, and else throws `InputError`.
+  explicit LiveProject(std::filesystem::path folder, Loading loading = {},
+                       const KeptRules& kept_rules = {});
 
   [[nodiscard]] std::shared_ptr<const Snapshot> snapshot() const;
   [[nodiscard]] Status status() const;
@@ -55,6 +61,8 @@ class LiveProject {
  private:
   void swap_in_edit();
   void go_on_without_edit(std::string refusal);
+  /// The caller holds the mutex, or is the constructor.
+  void note_refusal(std::string cause);
   /// Whether the publisher was given anything new.
   bool pass_on_database();
 

@@ -85,4 +85,16 @@ ProjectKeys load_keys(const fs::path& folder, bool sent_by_boinc) {
   return keys;
 }
 
+ProjectKeys usable_keys(const fs::path& folder, bool sent_by_boinc,
+                        std::vector<Diagnostic>& warnings) {
+  try {
+    return load_keys(folder, sent_by_boinc);
+  } catch (const std::runtime_error& error) {
+    warnings.push_back(
+        {folder.string(), 0,
+         fmt::format("no signature was checked, since the keys cannot be used: {}", error.what())});
+    return {};
+  }
+}
+
 }  // namespace hostfit::server

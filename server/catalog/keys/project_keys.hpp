@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "catalog/keys/boinc_key.hpp"
+#include "hostfit/common/errors.hpp"
 #include "protocol/crypto.hpp"
 
 namespace hostfit::server {
@@ -46,5 +47,9 @@ struct ProjectKeys {
 /// With `sent_by_boinc`, a private code-signing key that cannot be used counts as absent: a BOINC
 /// project keeps it encrypted or from other users, and a gateway does without it.
 ProjectKeys load_keys(const std::filesystem::path& folder, bool sent_by_boinc = false);
+
+/// The same, but where that would throw there are no keys, and a warning.
+ProjectKeys usable_keys(const std::filesystem::path& folder, bool sent_by_boinc,
+                        std::vector<Diagnostic>& warnings);
 
 }  // namespace hostfit::server

@@ -196,6 +196,47 @@ TEST_F(Steered, AVersionThatArrivesWhileAnEditIsRefusedIsJudged) {
   EXPECT_TRUE(eventually([&] { return contains(gateway->log(), R"("event":"project_fault")"); }));
 }
 
+TEST_F(Steered, ARestartGoesOnWithTheLastGoodRulesWhateverFileIsBroken) {
+  project.write("config.xml",
+                "<boinc><config><db_passwd>hunter2</db_passwd><max_ncpus>3</max_ncpus>"
+                "<long_name>Sieve</long_name></config></boinc>");
+  project.write("project.xml", "<boinc><app><name>sieve</name></app></boinc>");
+  steer_by(level_3);
+  const auto kept = [&] {
+    return server::Store(database(), server::Store::Mode::existing).memo("rules");
+  };
+  ASSERT_TRUE(eventually([&] { return kept().has_value(); }));
+  EXPECT_THAT(kept().value(), Not(HasSubstr("hunter2")));
+  boinc.reply_with(reply_without_work());
+
+  for (const std::string name :
+       {"hostfit_classes.xml", "config.xml", "project.xml", "keys/code_sign_public"}) {
+    SCOPED_TRACE(name);
+    gateway.reset();
+    const std::filesystem::path file = project.path() / name;
+    const std::string good = std::filesystem::exists(file) ? contents_of(file) : "";
+    project.write(name, "<half><typed");
+    start({"--steer"});
+    EXPECT_TRUE(is_marked(able));
+    EXPECT_THAT(first_of(call(unable), "message"), HasSubstr("x86-64"));
+    EXPECT_FALSE(health()["reload_error"].is_null());
+    EXPECT_THAT(gateway->log(), HasSubstr(name));
+
+    project.write(name, good);
+    if (good.empty()) std::filesystem::remove(file);
+    EXPECT_TRUE(eventually([&] { return health()["reload_error"].is_null(); }));
+  }
+}
+
+TEST_F(Steered, AFirstStartWithBrokenRulesNamesTheFile) {
+  project.write("hostfit_classes.xml", "<plan_classes><plan_class>");
+  const Finished done = run({program_path("hostfit-server"), "serve", project.path(), "--listen",
+                             "127.0.0.1:0", "--upstream", boinc.url(), "--steer"});
+  EXPECT_EQ(done.status, 2);
+  EXPECT_THAT(done.err, HasSubstr("hostfit_classes.xml"));
+  EXPECT_FALSE(std::filesystem::exists(database()));
+}
+
 TEST_F(Steered, DriftIsReportedWhileSteeringGoesOn) {
   steer_by(level_3);
   set_rules(std::string(level_3) + "<projected_flops_scale>7</projected_flops_scale>");
