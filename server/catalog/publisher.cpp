@@ -11,6 +11,7 @@
 
 #include "catalog/boinc_listing.hpp"
 #include "catalog/project_files.hpp"
+#include "catalog/rule_files.hpp"
 #include "catalog/seal.hpp"
 #include "support/text.hpp"
 
@@ -182,22 +183,28 @@ bool Publisher::must_wait(const AppVersion& version) const {
          !is_vouched_for(version) && !is_as_sealed(version);
 }
 
-// At start none of these is a fault. In an edit, each is more likely an accident than meant.
+// At a first start none of these is a fault. In an edit, each is more likely an accident than
+// meant.
 void Publisher::require_nothing_lost(const Snapshot& edited) const {
   const auto keep_file = [&](const fs::path& file) {
-    if (stamp_in(served_stamps_, file) == FileStamp{} || is_there(file)) return;
+    if (is_there(file)) return;
     throw InputError({file.string(), 0,
-                      "is gone, and its rules with it; to do without them, leave the file with "
-                      "nothing in its root tag, or restart the server"});
+                      fmt::format("is gone, and its rules with it; to do without them, leave the "
+                                  "file with nothing in its root tag{}",
+                                  loading_.sent_by_boinc ? "" : ", or restart the server")});
   };
-  for (const char* name : {"config.xml", "project.xml"}) keep_file(folder_ / name);
-  // The rules may move from either class file to the other.
-  if (!is_there(edited.project.class_file)) keep_file(served_->project.class_file);
+  const RuleFiles& rules = *served_->project.rule_files;
+  for (const std::string& name : rules.found) {
+    // The rules may move from either class file to the other.
+    if (name != rules.class_file || !is_there(edited.project.class_file)) keep_file(folder_ / name);
+  }
   std::set<fs::path> sent;
   for (const auto& [version, delivery] : edited.deliveries) sent.insert(version->folder);
   for (const App& app : served_->project.apps) {
     for (const AppVersion& version : app.versions) {
-      if (sent.contains(version.folder)) keep_file(version.folder / description_file);
+      const fs::path file = version.folder / description_file;
+      if (sent.contains(version.folder) && stamp_in(served_stamps_, file) != FileStamp{})
+        keep_file(file);
     }
   }
   if (loses_every_version(edited.project, served_->project)) {

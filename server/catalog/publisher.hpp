@@ -35,7 +35,8 @@ class Publisher {
   /// The folder as it is now. Throws `InputError` when it cannot be read or, after the first call,
   /// when it would take from hosts what they can run now, or has lost a file of rules.
   std::shared_ptr<const Snapshot> next();
-  /// What a gateway starts with when the first `next` has thrown. Throws `InputError`.
+  /// The folder under an earlier gateway's rules, so that the first `next` is judged as an edit of
+  /// those. Throws `InputError`.
   std::shared_ptr<const Snapshot> first_under(std::shared_ptr<const RuleFiles> rules);
   /// What to serve once `next` has refused an edit. BOINC goes on publishing meanwhile, so its
   /// versions are those of now, under the last good rules. Throws `InputError`.

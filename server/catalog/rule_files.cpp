@@ -13,15 +13,20 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(App, name, friendly_name, min_version, beta,
                                    homogeneous_app_version)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProjectListing, platforms, apps, deprecated_apps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProjectConfig, long_name, prefer_primary_platform, max_ncpus)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RuleFiles, class_file, config, listing)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RuleFiles, class_file, config, listing, found)
 
 RuleFiles read_rule_files(const std::filesystem::path& folder, std::vector<Diagnostic>& warnings) {
   const std::filesystem::path class_file = class_file_of(folder);
   RuleFiles rules{.class_file = class_file.filename()};
-  if (is_there(class_file)) rules.classes = read_file(class_file, max_class_file_bytes);
-  if (const auto file = folder / "config.xml"; is_there(file))
+  const auto find = [&](const std::filesystem::path& file) {
+    if (!is_there(file)) return false;
+    rules.found.insert(file.filename());
+    return true;
+  };
+  if (find(class_file)) rules.classes = read_file(class_file, max_class_file_bytes);
+  if (const auto file = folder / "config.xml"; find(file))
     rules.config = read_config(file, warnings);
-  if (const auto file = folder / "project.xml"; is_there(file))
+  if (const auto file = folder / "project.xml"; find(file))
     rules.listing = read_listing(file, warnings);
   return rules;
 }

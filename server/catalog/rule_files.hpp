@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,12 +12,13 @@
 namespace hostfit::server {
 
 /// All that hostfit takes from a project's class file, config.xml and project.xml. It holds no
-/// password, so a gateway can keep it for a start at which those files cannot be read.
+/// password, so a gateway can keep it for a start at which those files are faulty or gone.
 struct RuleFiles {
   std::string class_file;              ///< Its name, whether or not the file is there.
   std::optional<std::string> classes;  ///< Its text.
   ProjectConfig config;
   ProjectListing listing;
+  std::set<std::string> found;  ///< The names of those of the three files that were there.
 };
 
 /// Throws `InputError`. The classes' text is not yet looked into.

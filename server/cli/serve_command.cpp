@@ -58,28 +58,44 @@ std::unique_ptr<Store> open_for_serving(const ServeOptions& options) {
   }
 }
 
-/// A typo must not keep a gateway, and so BOINC's scheduler, down after a restart.
-std::shared_ptr<const RuleFiles> rules_of_last_gateway(const ServeOptions& options) {
-  if (!options.upstream) return nullptr;
+/// What an earlier server left in the store. Each part is null when there is none.
+struct LastServed {
+  std::shared_ptr<const RuleFiles> rules;
+  std::shared_ptr<const BoincListing> listing;
+};
+
+/// A restart must not let a typo take work from hosts, or keep a gateway down.
+LastServed last_served(const ServeOptions& options) {
+  if (!options.upstream && !options.boinc_db.reads) return {};
   try {
-    return served_rules(Store(store_location(options), Store::Mode::existing));
+    const Store store(store_location(options), Store::Mode::existing);
+    return {options.upstream ? served_rules(store) : nullptr, served_loading(store).database};
   } catch (const std::runtime_error&) {
-    return nullptr;  // The fault of the project is the one to tell.
+    return {};  // There is no store yet, or its fault is told when it is opened for serving.
   }
 }
 
-/// Null when the database is out of reach, which must not keep a gateway from starting.
-/// `watch_database` meets the same failure, and reports it.
-std::shared_ptr<const BoincListing> first_listing(const ServeOptions& options) {
+/// A database that is out of reach must not keep a gateway from starting. `watch_database` meets
+/// the same failure, and reports it.
+std::shared_ptr<const BoincListing> first_listing(const ServeOptions& options,
+                                                  const LastServed& last) {
   if (!options.boinc_db.reads) return nullptr;
   try {
     return read_boinc_listing(options.project);
   } catch (const ServiceError&) {
-    return nullptr;
+    return last.listing;
   } catch (const InputError&) {
-    if (!rules_of_last_gateway(options)) throw;
-    return nullptr;
+    if (!last.rules) throw;
+    return last.listing;
   }
+}
+
+LiveProject first_project(const ServeOptions& options) {
+  const LastServed last = last_served(options);
+  return LiveProject(
+      options.project,
+      {.sent_by_boinc = options.upstream.has_value(), .database = first_listing(options, last)},
+      last.rules);
 }
 
 void follow_edits(const std::stop_token& stop, Signals& signals, LiveProject& project) {
@@ -129,9 +145,7 @@ cli::ExitStatus serve(const ServeOptions& options) {
   allow_all_descriptors();
 
   const bool reads_database = options.boinc_db.reads;
-  LiveProject project(options.project,
-                      {.sent_by_boinc = gateway.has_value(), .database = first_listing(options)},
-                      [&] { return rules_of_last_gateway(options); });
+  LiveProject project = first_project(options);
   http::Listener listener = http::listen_on(options.listen);
   const std::string url = listener.origin + '/';
   const std::unique_ptr<Store> store = open_for_serving(options);

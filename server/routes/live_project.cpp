@@ -36,6 +36,16 @@ void log_refusal(std::string_view cause) {
       .write();
 }
 
+std::shared_ptr<const Snapshot> under_kept_rules(Publisher& publisher,
+                                                 std::shared_ptr<const RuleFiles> rules) {
+  if (!rules) return nullptr;
+  try {
+    return publisher.first_under(std::move(rules));
+  } catch (const std::runtime_error&) {
+    return nullptr;  // Rules that no longer load must not stand in the way of the folder's own.
+  }
+}
+
 }  // namespace
 
 std::int64_t sendable_versions(const Project& project) {
@@ -48,14 +58,15 @@ std::int64_t sendable_versions(const Project& project) {
   return count;
 }
 
-LiveProject::LiveProject(std::filesystem::path folder, Loading loading, const KeptRules& kept_rules)
-    : publisher_(std::move(folder), std::move(loading)), loaded_(publisher_.vouch()) {
+LiveProject::LiveProject(std::filesystem::path folder, Loading loading,
+                         std::shared_ptr<const RuleFiles> kept_rules)
+    : publisher_(std::move(folder), std::move(loading)),
+      loaded_(publisher_.vouch()),
+      snapshot_(under_kept_rules(publisher_, std::move(kept_rules))) {
   try {
     snapshot_ = publisher_.next();
   } catch (const std::runtime_error& error) {
-    std::shared_ptr<const RuleFiles> rules = kept_rules ? kept_rules() : nullptr;
-    if (!rules) throw;
-    snapshot_ = publisher_.first_under(std::move(rules));
+    if (!snapshot_) throw;
     log_refusal(error.what());
     note_refusal(error.what());
   }

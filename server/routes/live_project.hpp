@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -33,13 +32,11 @@ class LiveProject {
     DatabaseState database = DatabaseState::not_read;
   };
 
-  /// Gives the rules that an earlier server last served, or null.
-  using KeptRules = std::function<std::shared_ptr<const RuleFiles>()>;
-
-  /// Faults are logged, and cost only what they touch. A folder that cannot be read counts as a
-  /// refused edit if there are `kept_rules`, and else throws `InputError`.
+  /// `kept_rules` are those that an earlier gateway last served. The folder counts as an edit of
+  /// them, which may be refused. Without them, faults are logged and cost only what they touch, and
+  /// a folder that cannot be read throws `InputError`.
   explicit LiveProject(std::filesystem::path folder, Loading loading = {},
-                       const KeptRules& kept_rules = {});
+                       std::shared_ptr<const RuleFiles> kept_rules = nullptr);
 
   [[nodiscard]] std::shared_ptr<const Snapshot> snapshot() const;
   [[nodiscard]] Status status() const;

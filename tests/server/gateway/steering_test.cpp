@@ -6,6 +6,7 @@
 namespace hostfit::test {
 namespace {
 
+using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -226,6 +227,42 @@ TEST_F(Steered, ARestartGoesOnWithTheLastGoodRulesWhateverFileIsBroken) {
     if (good.empty()) std::filesystem::remove(file);
     EXPECT_TRUE(eventually([&] { return health()["reload_error"].is_null(); }));
   }
+}
+
+TEST_F(Steered, ARestartRefusesTheEditsThatARunningGatewayRefuses) {
+  project.write("config.xml", "<boinc></boinc>");
+  project.write("project.xml", "<boinc><app><name>sieve</name></app></boinc>");
+  steer_by(level_3);
+  ASSERT_TRUE(eventually([&] {
+    return server::Store(database(), server::Store::Mode::existing).memo("rules").has_value();
+  }));
+  const std::string classes = contents_of(project.path() / "hostfit_classes.xml");
+  const std::vector<std::pair<std::string, std::optional<std::string>>> edits{
+      {"hostfit_classes.xml", replaced(classes, ">3<", ">three<")},
+      {"hostfit_classes.xml", replaced(classes, ">v3<", ">v33<")},
+      {"hostfit_classes.xml", std::nullopt},
+      {"config.xml", std::nullopt},
+      {"project.xml", std::nullopt}};
+  for (const auto& [name, text] : edits) {
+    SCOPED_TRACE(text.value_or(name));
+    gateway.reset();
+    const std::string good = contents_of(project.path() / name);
+    std::filesystem::remove(project.path() / name);
+    if (text) project.write(name, *text);
+    start({"--steer"});
+    EXPECT_TRUE(is_marked(able));
+    EXPECT_FALSE(is_marked(unable));
+    EXPECT_FALSE(health()["reload_error"].is_null());
+    EXPECT_THAT(gateway->log(), AllOf(HasSubstr(name), Not(HasSubstr("restart the server"))));
+
+    project.write(name, good);
+    EXPECT_TRUE(eventually([&] { return health()["reload_error"].is_null(); }));
+  }
+
+  gateway.reset();
+  set_rules("");
+  start({"--steer"});
+  EXPECT_TRUE(is_marked(unable)) << "a good edit is taken";
 }
 
 TEST_F(Steered, AFirstStartWithBrokenRulesNamesTheFile) {
