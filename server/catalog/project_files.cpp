@@ -97,6 +97,16 @@ void read_elements(const xml::Document& document, std::string_view root,
   }
 }
 
+/// A password may stand on a line of its own, between its tags.
+bool holds_password(const std::vector<std::string_view>& lines, int line) {
+  if (line < 1 || line > std::ssize(lines)) return false;
+  for (int earlier = line; earlier >= 1; --earlier) {
+    const std::string_view text = lines[earlier - 1];
+    if (contains(text, "passwd>")) return earlier == line || !contains(text, "</");
+  }
+  return false;
+}
+
 }  // namespace
 
 void for_each_element(const fs::path& file, std::string_view root,
@@ -107,8 +117,7 @@ void for_each_element(const fs::path& file, std::string_view root,
     read_elements(xml::Document(text, name), root, read);
   } catch (const InputError& error) {
     const int line = error.diagnostic().line;
-    const std::vector<std::string_view> lines = split(text, '\n');
-    if (line < 1 || line > std::ssize(lines) || !contains(lines[line - 1], "passwd>")) throw;
+    if (!holds_password(split(text, '\n'), line)) throw;
     throw InputError({name, line,
                       "this line, which holds a password, cannot be read; write each < in the "
                       "password as &lt;"});

@@ -229,8 +229,8 @@ TEST_F(BoincTables, AGatewayFollowsItAndOutlivesItsLoss) {
     EXPECT_TRUE(eventually([&] { return served_loading(served).database != nullptr; }));
   }
   const TestServer server(folder / "project", flags, write_project("wrong"));
-  EXPECT_TRUE(eventually([&] { return health(server).at("versions") == 1; }));
-  EXPECT_EQ(health(server).at("status"), "boinc_db_unavailable");
+  EXPECT_EQ(health(server).at("versions"), 1) << "the kept versions count from the first request";
+  EXPECT_TRUE(eventually([&] { return health(server).at("status") == "boinc_db_unavailable"; }));
   EXPECT_THAT(server.get("metrics").body, HasSubstr("\nhostfit_boinc_db_up 0"));
 }
 
@@ -251,7 +251,8 @@ TEST_F(BoincTables, AnInvalidResultIsLoggedAndCountedForItsVersion) {
 
 TEST_F(BoincTables, NoMessageShowsThePassword) {
   send({});
-  for (const char* password : {"hush", "a<hush", "a<hush>b", "a</hush>", "a&hush;", "<!--hush"}) {
+  for (const char* password :
+       {"hush", "a<hush", "a<hush>b", "a</hush>", "a&hush;", "<!--hush", "\na<hush>b\n"}) {
     const Finished done = why(write_project(password), "--boinc-db");
     EXPECT_THAT(done.status, AllOf(testing::Ge(2), testing::Le(3))) << password;
     EXPECT_THAT(done.out + done.err, Not(HasSubstr("hush")));
