@@ -7,6 +7,7 @@
 #include "decide/bars.hpp"
 #include "decide/setbacks.hpp"
 #include "model/resources.hpp"
+#include "support/text.hpp"
 
 namespace hostfit::server {
 namespace {

@@ -1,5 +1,6 @@
 // What --steer changes in requests and replies.
 #include "engine/exporting.hpp"
+#include "harness/paths.hpp"
 #include "http/compression.hpp"
 #include "server/gateway/gateway_fixture.hpp"
 
